@@ -136,7 +136,7 @@ class _Clearing:
             for holder in sorted(latest_first, key=reluctance):
                 if missing <= 0:
                     break
-                if holder != claim.subject and holder not in chosen and holder not in self.holdings.pinned:
+                if holder != claim.subject and holder not in chosen and not self.holdings.is_firm(holder):
                     chosen.append(holder)
                     missing -= held[holder].wants[resource]
             if missing > 0:
@@ -182,7 +182,8 @@ class _Clearing:
         return claim is not None and claim.desk == desk and not self.world.is_promised(claim)
 
     def _is_held_against(self, claim: Claim) -> bool:
-        return claim.subject in self.holdings.held and not self._may_give_up(claim.desk, claim.subject)
+        held = self.holdings.held.get(claim.subject)
+        return not (held is None or self.holdings.is_fallback(held) or self._may_give_up(claim.desk, claim.subject))
 
     def _try(self, allocation: Allocation) -> str | None:
         """Applies a desk's change, unless it breaks a rule or makes a promise lapse that counts in the measures."""

@@ -30,9 +30,13 @@ from sqlalchemy import (
 )
 from sqlalchemy.sql.dml import Insert
 
-from society.errors import BadInput
+from society.errors import BadInput, NewerFormat
 
-SCHEMA_VERSION = 1
+# The statements that bring a database from each version of the schema to the next. A released one never changes.
+MIGRATIONS = {
+    1: ("ALTER TABLE society_runs ADD COLUMN format INTEGER NOT NULL DEFAULT 1",),
+}
+SCHEMA_VERSION = max(MIGRATIONS) + 1
 LOCK_WAIT_SECONDS = 30
 CONNECT_SECONDS = 5
 _SCHEMA_LOCK = 0x50C1E7  # Any number will do, so long as every process takes the same one.
@@ -78,6 +82,7 @@ runs = Table(
     Column("started", Double, nullable=False),
     Column("updated", Double, nullable=False),
     Column("handover", LargeBinary, nullable=False),
+    Column("format", Integer, nullable=False, server_default=text("1")),
 )
 entries = Table(
     "society_entries",
@@ -138,20 +143,29 @@ attachments = Table(
 
 
 def connect(url: str | URL) -> tuple[Engine, str]:
-    """The engine and the store's id. A database without our tables gets them."""
+    """The engine and the store's id. A database without our tables gets them, and an older one is migrated."""
     engine = _engine(url)
     with engine.connect() as connection:
-        is_new = not inspect(connection).has_table(meta.name)
-    if is_new:
-        _create_schema(engine)
+        is_current = _version(connection) == SCHEMA_VERSION
+    if not is_current:
+        _migrate(engine)
     with engine.connect() as connection:
-        versions = connection.scalars(select(meta.c.version)).all()
-        if versions != [SCHEMA_VERSION]:
-            raise BadInput(
-                f"The database has schema version {', '.join(map(str, versions)) or 'none'}, and this release knows "
-                f"only {SCHEMA_VERSION}. Use the release that wrote it, or another database."
-            )
         return engine, connection.execute(select(meta.c.store)).scalar_one()
+
+
+def _version(connection: Connection) -> int | None:
+    """None for a database without our tables."""
+    if not inspect(connection).has_table(meta.name):
+        return None
+    versions: list[int] = list(connection.scalars(select(meta.c.version)))
+    if len(versions) != 1 or versions[0] < 1:
+        raise BadInput("The database has no schema version that any release wrote. Restore it, or use another.")
+    if versions[0] > SCHEMA_VERSION:
+        raise NewerFormat(
+            f"The database has schema version {versions[0]}, and this release knows up to {SCHEMA_VERSION}. "
+            "Use the newer release that wrote it, or another database."
+        )
+    return versions[0]
 
 
 def insert_new(connection: Connection, table: Table) -> Insert:
@@ -216,7 +230,7 @@ def _file_of(database: str | None) -> str | None:
     return None if database in (None, "", ":memory:") else database
 
 
-def _create_schema(engine: Engine) -> None:
+def _migrate(engine: Engine) -> None:
     """In one transaction, and once however many processes race to do it."""
     from filelock import FileLock
 
@@ -229,6 +243,11 @@ def _create_schema(engine: Engine) -> None:
             connection.exec_driver_sql("BEGIN IMMEDIATE")
         else:
             connection.execute(text("SELECT pg_advisory_xact_lock(:lock)"), {"lock": _SCHEMA_LOCK})
-        if not inspect(connection).has_table(meta.name):
+        if (version := _version(connection)) is None:
             schema.create_all(connection)
             connection.execute(meta.insert().values(version=SCHEMA_VERSION, store=secrets.token_hex(6)))
+            return
+        for older in range(version, SCHEMA_VERSION):
+            for statement in MIGRATIONS[older]:
+                connection.exec_driver_sql(statement)
+        connection.execute(meta.update().values(version=SCHEMA_VERSION))

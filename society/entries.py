@@ -117,6 +117,13 @@ class Amendment(Value, frozen=True):
     pins: tuple[str, ...] = ()
 
 
+class Upgrade(Value, frozen=True):
+    """Moves a run that an earlier release opened to the rules of a later format."""
+
+    format: int
+    amendment: Amendment
+
+
 class Checkpoint(Value, frozen=True):
     round: int
     state: str

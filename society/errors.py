@@ -13,6 +13,10 @@ class UnknownScenario(BadInput):
     pass
 
 
+class NewerFormat(BadInput):
+    """A later release wrote this log or database. Nothing is known to be wrong with it."""
+
+
 class RunFailed(SocietyError):
     """The run cannot go on until its cause is put right. It can then be resumed."""
 

@@ -29,6 +29,8 @@ class Holdings:
         self._claims_digest: str | None = None
         self._score = total((world.cost(subject, None) for subject in world.subjects), len(world.measures))
         self._unscored: dict[str, Claim | None] = {}  # What `_score` still counts for subjects changed since.
+        for claim in world.fallbacks.values():
+            self._grant(claim)
 
     def copy(self) -> "Holdings":
         twin = copy.copy(self)
@@ -48,6 +50,13 @@ class Holdings:
     def in_order(self, claims: Iterable[Claim]) -> tuple[Claim, ...]:
         """Held claims, in the order in which they were granted. That of `held` means nothing: a trial shuffles it."""
         return tuple(sorted(claims, key=lambda claim: self._places[claim.subject]))
+
+    def is_fallback(self, claim: Claim) -> bool:
+        return claim.asks_the_same(self.world.fallbacks.get(claim.subject))
+
+    def is_firm(self, subject: str) -> bool:
+        """Whether nothing can make the subject give up what it holds for another's sake."""
+        return subject in self.pinned or self.is_fallback(self.held[subject])
 
     def cost(self, subject: str) -> Score:
         return self.world.cost(subject, self.held.get(subject))
@@ -73,7 +82,8 @@ class Holdings:
         """The hard rule that the claim would break even if nobody else held anything that it wants."""
         if claim.subject in self.pinned:
             return DECIDED
-        if claim.subject in self.barred and not self.barred[claim.subject].isdisjoint(claim.wants):
+        is_barred = claim.subject in self.barred and not self.barred[claim.subject].isdisjoint(claim.wants)
+        if is_barred and not self.is_fallback(claim):
             return DECIDED
         if rule := self.world.breach(claim, self):
             return rule
@@ -100,12 +110,11 @@ class Holdings:
             for claim in allocation.grant:
                 if claim.subject in self.held:
                     raise Breach(CAPACITY, claim.subject)
-                self._granted += 1
-                self._put(claim, self._granted)
+                self._grant(claim)
             for claim in allocation.grant:
                 if rule := self.breach(claim):
                     raise Breach(rule, claim.subject)
-            self._lapse_dependents(undo)
+            self._follow_through(undo, allocation)
             for claim in allocation.grant:
                 for resource in claim.wants:
                     if self._free[resource] < 0:
@@ -141,13 +150,30 @@ class Holdings:
             if not (claim.asks_the_same(undo[subject][0]) if claim else undo[subject][0] is None)
         }
 
-    def _lapse_dependents(self, undo: Undo) -> None:
+    def _follow_through(self, undo: Undo, allocation: Allocation) -> None:
+        """Lapses the claims that the changes have made illegal, and returns subjects to their fallbacks."""
         changed = list(undo)
         while changed:
-            for subject in self.world.dependents(changed.pop(), self):
-                if (claim := self.held.get(subject)) and self.world.breach(claim, self):
-                    self._take_back(subject, undo)
-                    changed.append(subject)
+            subject = changed.pop()
+            if subject not in self.held and subject in self.world.fallbacks:
+                changed += self._fall_back(subject, undo, allocation)
+            for dependent in self.world.dependents(subject, self):
+                if (claim := self.held.get(dependent)) and self.world.breach(claim, self):
+                    self._take_back(dependent, undo)
+                    changed.append(dependent)
+
+    def _fall_back(self, subject: str, undo: Undo, allocation: Allocation) -> list[str]:
+        """Returns those who had to make room: the latest to get what the fallback holds."""
+        self._grant(fallback := self.world.fallbacks[subject])
+        evicted = []
+        for resource in fallback.wants:
+            for holder in self.holders(resource)[::-1] if self._free[resource] < 0 else ():
+                if self._free[resource] < 0 and not self.is_firm(holder) and self.held[holder] not in allocation.grant:
+                    self._take_back(holder, undo)
+                    evicted.append(holder)
+            if self._free[resource] < 0:
+                raise Breach(CAPACITY, subject)
+        return evicted
 
     def _take_back(self, subject: str, undo: Undo) -> None:
         if subject in self.pinned:
@@ -160,6 +186,10 @@ class Holdings:
             self._remove(subject)
             if claim:
                 self._put(claim, place)
+
+    def _grant(self, claim: Claim) -> None:
+        self._granted += 1
+        self._put(claim, self._granted)
 
     def _put(self, claim: Claim, place: int) -> None:
         self._claims_digest = None

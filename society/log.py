@@ -15,7 +15,7 @@ from society.errors import Violation
 from society.keys import Keys
 
 NO_HASH = "0" * 64
-SIGNED_KINDS = frozenset({"opening", "ruling", "verdict", "checkpoint", "update", "override", "closing"})
+SIGNED_KINDS = frozenset({"opening", "ruling", "verdict", "checkpoint", "update", "override", "upgrade", "closing"})
 
 T = TypeVar("T")
 

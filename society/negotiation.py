@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import msgspec
 from msgspec import Raw
+from msgspec.structs import asdict, replace
 
 from society.canonical import canonical, digest
 from society.claims import Bid, Value
@@ -25,6 +26,7 @@ from society.entries import (
     Reveal,
     Reveals,
     Ruling,
+    Upgrade,
     Verdict,
 )
 from society.errors import BadInput, Breach, RunFailed
@@ -32,10 +34,11 @@ from society.holdings import Holdings
 from society.log import Entry, Head
 from society.mediator import Mediator
 from society.model.oracle import side_by_side
-from society.opening import Opening
+from society.opening import FORMAT, Opening
 from society.procedure import Context, Outcome, Procedure, Request, Scenario, Waiting
 from society.reporting import ModelTurns, progress, summary
 from society.state import State
+from society.steering import amend
 from society.steps import CONCLUDE, FOLLOWED_BY, ROUND, SWEEP, Step
 from society.world import World
 
@@ -59,10 +62,10 @@ WRITES = {
     "mediate": "papers",
     "sign": "",
     "append_log": "(verdict )*(ruling )*checkpoint",
-    "sweep": "",
+    "sweep": "(upgrade)?",
     "sign_sweep": "",
     "append_sweep": "(verdict )?(ruling )?checkpoint",
-    CONCLUDE: "update|override|closing",
+    CONCLUDE: "(upgrade )?(update|override)|closing",
 }
 
 
@@ -90,6 +93,14 @@ class NegotiationScenario(Scenario):
         """What an update or an override does. Raises BadInput to refuse it."""
         raise BadInput("This scenario takes no updates or overrides.")
 
+    def restate(self, kind: str, content: Raw, log_format: int) -> Raw:
+        """An opening's world, or an amendment's change, from a log of an earlier format, in the present types."""
+        return content
+
+    def upgrade(self, holdings: Holdings, round_number: int, *, is_at_rest: bool) -> Amendment | None:
+        """What moves a run of an earlier format to the present rules. None if this scenario's have not changed."""
+        return None
+
     def standing(self, holdings: Holdings) -> str:
         """How things stand, in a few words for a person who watches."""
         return f"{len(holdings.held):,} claims held"
@@ -110,7 +121,8 @@ class Negotiation(Procedure):
         facts = msgspec.json.decode(opening.facts, type=Facts)
         self.scenario = scenario
         self.opening = opening
-        self.state = State(opening.settings, facts.charter, scenario.world(facts.world))
+        world = facts.world if opening.format == FORMAT else scenario.restate("opening", facts.world, opening.format)
+        self.state = State(opening.settings, facts.charter, scenario.world(world), opening.format)
         self.model_turns = ModelTurns()
 
     @property
@@ -121,6 +133,10 @@ class Negotiation(Procedure):
         return Step(self.opening.run, 1, ROUND[0])
 
     def absorb(self, entry: Entry) -> None:
+        if self.state.format < FORMAT and entry.kind in ("update", "override"):
+            body = entry.read(Amendment)
+            body = replace(body, change=self.scenario.restate(entry.kind, body.change, self.state.format))
+            entry = replace(entry, body=Raw(msgspec.json.encode(body)))
         self.state.absorb(entry)
         if self.opening.settings.models:
             self.model_turns.note(entry)
@@ -148,7 +164,7 @@ class Negotiation(Procedure):
         return Outcome(self._step_after(context.step), msgspec.json.encode(handover), news)
 
     def _step_after(self, step: Step) -> Step | None:
-        if step.name in FOLLOWED_BY:
+        if step.name in FOLLOWED_BY and self.state.phase != "round":
             return Step(step.run, step.round, FOLLOWED_BY[step.name])
         return {
             "round": Step(step.run, step.round + 1, ROUND[0]),
@@ -160,6 +176,13 @@ class Negotiation(Procedure):
     def _brains(self, context: Context) -> tuple[dict[str, Desk], Mediator]:
         desks, mediator = self.scenario.brains(self, context)
         return {desk.name: desk for desk in desks}, mediator
+
+    def _upgrade(self) -> Upgrade | None:
+        """Asked before a sweep or an amendment, so that sealed bids, and rulings that wait, stay good."""
+        if self.state.format == FORMAT:
+            return None
+        amendment = self.scenario.upgrade(self.holdings, self.state.round, is_at_rest=self.state.phase == "rest")
+        return amendment and Upgrade(FORMAT, amendment)
 
     def _commit(self, context: Context) -> Reveals:
         step, (desks, _), sealed = context.step, self._brains(context), []
@@ -175,8 +198,8 @@ class Negotiation(Procedure):
 
     def _reveal(self, context: Context) -> None:
         sealed = msgspec.json.decode(context.handover, type=Reveals)
-        reveals = tuple(msgspec.structs.replace(each, is_void=not self.state.is_true(each)) for each in sealed.reveals)
-        context.write("reveals", msgspec.structs.replace(sealed, reveals=reveals))
+        reveals = tuple(replace(each, is_void=not self.state.is_true(each)) for each in sealed.reveals)
+        context.write("reveals", replace(sealed, reveals=reveals))
 
     def _apply_claims(self, context: Context) -> None:
         context.write("applied", self.state.cleared()[1])
@@ -209,13 +232,16 @@ class Negotiation(Procedure):
             for subjects in disputed:
                 if name in parties[subjects]:
                     paper = desks[name].argue(view, [state.table.contests[subject] for subject in subjects])
-                    papers[subjects] = msgspec.structs.replace(_as_logged(paper, Paper, name), desk=name)
+                    papers[subjects] = replace(_as_logged(paper, Paper, name), desk=name)
             return papers
 
         written = side_by_side(partial(papers_of, name) for name in state.charter.desks)
         return tuple(Dispute(each, tuple(papers[each] for papers in written if each in papers)) for each in disputed)
 
     def _sweep(self, context: Context) -> list[Draft]:
+        if upgrade := self._upgrade():
+            context.write("upgrade", upgrade)
+            return []
         _, mediator = self._brains(context)
         return [_draft(mediator.sweep(self.state.table.copy(), context.step.round, self.state.raised), context.head)]
 
@@ -277,11 +303,18 @@ class Negotiation(Procedure):
         if request.kind == "close":
             if any(context.answered.values()):
                 raise BadInput("A request that was queued before it was refused, so the run stays open.")
-            checkpoint = msgspec.structs.asdict(self.state.checkpoint())
+            checkpoint = asdict(self.state.checkpoint())
             context.write("closing", Closing(**checkpoint, by=request.by, reason=request.reason))
         elif request.kind in ("update", "override"):
-            amendment = self.scenario.admit(request, self.holdings, context.step.round)
-            self.state.amended(amendment)  # Refuses it, if it must be, before anything is written.
+            upgrade = self._upgrade()
+            holdings = amend(self.holdings, upgrade.amendment) if upgrade else self.holdings
+            amendment = self.scenario.admit(request, holdings, context.step.round)
+            # Either refuses it, if it must be, before anything is written.
+            if upgrade:
+                amend(holdings, amendment)
+                context.write("upgrade", upgrade)
+            else:
+                self.state.amended(amendment)
             context.write(request.kind, amendment)
         else:
             raise BadInput("No ruling is waiting for a verdict.")

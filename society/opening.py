@@ -4,7 +4,7 @@ from msgspec import Raw, Struct
 
 from society.model.settings import Models
 
-FORMAT = 1  # Of the log, and of the protocol that it records.
+FORMAT = 2  # Of the log, and of the protocol that it records.
 
 
 class Settings(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):

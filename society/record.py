@@ -13,7 +13,7 @@ from society.log import Entry
 class Cause:
     """How a subject came by what it has, or lost what it had."""
 
-    how: str  # uncontested, yielded, stake, ruling, sweep, verdict, update or override
+    how: str  # uncontested, yielded, stake, ruling, sweep, verdict, update, override or upgrade
     seq: int
 
 
@@ -42,6 +42,7 @@ class Episode:
 @dataclass
 class Record:
     episodes: list[Episode]
+    measures: dict[int, tuple[str, ...]]  # By the entry from which they count: the opening, and any upgrade.
     applied: list[Applied] = field(default_factory=list)  # One for each round, as are the next two.
     deadlocks: list[Deadlocks] = field(default_factory=list)
     papers: list[Papers] = field(default_factory=list)
@@ -49,6 +50,10 @@ class Record:
     settlements: list[Settlement] = field(default_factory=list)
     verdicts: list[Verdict] = field(default_factory=list)
     causes: dict[str, Cause] = field(default_factory=dict)
+
+    def named(self, score: Score, seq: int) -> dict[str, int]:
+        """A score that was logged at this entry, by measure."""
+        return dict(zip(self.measures[max(since for since in self.measures if since <= seq)], score, strict=True))
 
     def note_causes(self, subjects: Iterable[str], how: str, entry: Entry) -> None:
         self.causes.update(dict.fromkeys(subjects, Cause(how, entry.seq)))

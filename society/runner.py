@@ -52,16 +52,27 @@ class Runner:
 
     def open(self, scenario: Scenario, settings: Settings, facts: object, run_id: str | None = None) -> Run:
         """Stores a new run, or finds the one that the same input started."""
-        form = Raw(canonical(facts))
-        if run_id is None:
-            run_id = digest([FORMAT, scenario.name, self.keys.public, settings, hashlib.sha256(form).hexdigest()])[:12]
-        elif not RUN_ID.fullmatch(run_id):
+        if run_id is not None and not RUN_ID.fullmatch(run_id):
             raise BadInput("A run id is up to 100 letters, digits, dots, dashes and underscores.")
-        opening = Opening(FORMAT, run_id, scenario.name, self.keys.public, settings, form)
-        entry = Head().link("opening", opening, self.keys)
+        form = Raw(canonical(facts))
+
+        def opening_in(log_format: int) -> tuple[Opening, Entry]:
+            identity = [log_format, scenario.name, self.keys.public, settings, hashlib.sha256(form).hexdigest()]
+            opening = Opening(
+                log_format, run_id or digest(identity)[:12], scenario.name, self.keys.public, settings, form
+            )
+            return opening, Head().link("opening", opening, self.keys)
+
+        for log_format, openings in self.store.older_openings(scenario.name).items():
+            opening, entry = opening_in(log_format)
+            if entry.hash in openings:
+                return self.store.run(opening.run)
+        opening, entry = opening_in(FORMAT)
         procedure = scenario.procedure(opening)
         self.store.create(opening, entry, procedure.first_step())
-        run = self.store.run(run_id)
+        run = self.store.run(run_id := opening.run)
+        if run.format < FORMAT:
+            raise BadInput(f"An earlier release began the run {run_id!r}. Resume it by its id, or choose another.")
         if run.opening != entry.hash:
             raise BadInput(
                 f"The run id {run_id!r} is taken by a run with another case, settings or key. Choose another."
@@ -121,7 +132,9 @@ class Runner:
         began = time.perf_counter()
         procedure = self._catch_up(loaded, run)
         settings, models = procedure.opening.settings, procedure.opening.settings.models
-        held, capacity = _ledger(procedure)
+        held, capacity = _ledger(
+            procedure if run.steps else None
+        )  # The first step stores all that the world starts with.
         context = Context(
             step=step,
             settings=settings,
@@ -160,7 +173,7 @@ class Runner:
             answered=context.answered,
             revoked=[held[subject] for subject in change.subjects if subject in held],
             granted=change.grant,
-            capacity=_changed(capacity if run.steps else {}, capacity_after),
+            capacity=_changed(capacity, capacity_after),
         )
         if not self.store.commit(run, finished):
             return None
@@ -190,8 +203,8 @@ class Runner:
         return procedure
 
 
-def _ledger(procedure: Procedure) -> tuple[dict[str, Claim], Mapping[str, int]]:
-    holdings = procedure.holdings
+def _ledger(procedure: Procedure | None) -> tuple[dict[str, Claim], Mapping[str, int]]:
+    holdings = procedure.holdings if procedure else None
     return (dict(holdings.held), holdings.world.capacity) if holdings else ({}, {})
 
 

@@ -28,18 +28,21 @@ from society.entries import (
     Reveal,
     Reveals,
     Ruling,
+    Upgrade,
     Verdict,
 )
 from society.errors import BadInput, Breach, Violation
 from society.holdings import Holdings
 from society.log import Entry
-from society.opening import Settings
+from society.opening import FORMAT, Settings
 from society.record import Episode, Record
 from society.steering import amend, reject
 from society.table import Table
 from society.world import World
 
-Phase = Literal["round", "committed", "revealed", "applied", "detected", "mediating", "sweep", "rest", "closed"]
+Phase = Literal[
+    "round", "committed", "revealed", "applied", "detected", "mediating", "sweep", "rest", "upgraded", "closed"
+]
 
 # The kinds of entry that may come next in each phase.
 EXPECTED: dict[Phase, tuple[str, ...]] = {
@@ -49,8 +52,9 @@ EXPECTED: dict[Phase, tuple[str, ...]] = {
     "applied": ("deadlocks",),
     "detected": ("papers",),
     "mediating": ("verdict", "ruling", "checkpoint"),
-    "sweep": ("verdict", "ruling", "checkpoint"),
-    "rest": ("update", "override", "closing"),
+    "sweep": ("verdict", "ruling", "checkpoint", "upgrade"),
+    "rest": ("update", "override", "closing", "upgrade"),
+    "upgraded": ("update", "override"),
     "closed": (),
 }
 
@@ -61,12 +65,13 @@ def require(holds: object, invariant: str, reason: str) -> None:
 
 
 class State:
-    def __init__(self, settings: Settings, charter: Charter, world: World) -> None:
+    def __init__(self, settings: Settings, charter: Charter, world: World, log_format: int = FORMAT) -> None:
+        self.format = log_format
         self.settings = settings
         self.charter = charter
         credibility = Credibility(dict.fromkeys(charter.desks, charter.balance), charter.stake_cap)
         self.table = Table(Holdings(world), credibility, {})
-        self.record = Record([Episode("opening", 0)])
+        self.record = Record([Episode("opening", 0)], {0: world.measures})
         self.round = 0
         self.digests: Mapping[str, str] = {}
         self.raised: set[object] = set()  # The matters that rulings have referred, or that a person has rejected.
@@ -137,7 +142,7 @@ class State:
     def absorb(self, entry: Entry) -> None:
         expected = EXPECTED[self.phase]
         invariant = "I4" if entry.kind in ("reveals", "applied") else "I5"
-        due = " or ".join(expected) or "nothing more"
+        due = " or ".join(kind for kind in expected if kind != "upgrade") or "nothing more"
         require(entry.kind in expected, invariant, f"it is of kind {entry.kind!r}, where {due} is due")
         handlers: dict[str, Callable[[Entry], None]] = {
             "commitments": self._commitments,
@@ -150,6 +155,7 @@ class State:
             "checkpoint": self._checkpoint,
             "update": self._amendment,
             "override": self._amendment,
+            "upgrade": self._upgrade,
             "closing": self._closing,
         }
         try:
@@ -327,13 +333,29 @@ class State:
 
     def _amendment(self, entry: Entry) -> None:
         body = entry.read(Amendment)
+        if self.phase == "rest":
+            self._outcomes_before = self._outcomes()
+        self._amend(body, entry)
+        self.record.episodes.append(Episode(entry.kind, entry.seq, body))
+
+    def _upgrade(self, entry: Entry) -> None:
+        body, is_at_rest = entry.read(Upgrade), self.phase == "rest"
+        require(self.format < body.format, "I5", f"the run already has format {self.format}")
+        require(self.phase != "sweep" or self._unruled, "I5", "a sweep's checkpoint is due")
+        if is_at_rest:
+            self._outcomes_before = self._outcomes()
+        self._amend(body.amendment, entry)
+        self.format, self._unruled = body.format, []
+        self.record.measures[entry.seq] = self.holdings.world.measures
+        if is_at_rest:
+            self.phase = "upgraded"
+
+    def _amend(self, body: Amendment, entry: Entry) -> None:
         self._in_this_round(body.round)
-        self._outcomes_before = self._outcomes()
         for subject in list(self.table.contests):
             self.table.settle(subject, "void", "lapsed")
         self.table.holdings, self._amended = self.amended(body), None
         self.record.note_causes(body.allocation.subjects, entry.kind, entry)
-        self.record.episodes.append(Episode(entry.kind, entry.seq, body))
         self._start_rounds()
 
     def _closing(self, entry: Entry) -> None:

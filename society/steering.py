@@ -1,9 +1,11 @@
 """What a person's word does to the holdings: an amendment, or the rejection of a ruling."""
 
 from collections.abc import Collection
+from contextlib import suppress
 
 from society.claims import Allocation, Referral
 from society.entries import Amendment
+from society.errors import Breach
 from society.holdings import Holdings
 
 
@@ -31,5 +33,6 @@ def reject(holdings: Holdings, referral: Referral) -> Collection[str]:
     barred = holdings.barred.get(subject, frozenset()).union(referral.resources)
     holdings.barred = {**holdings.barred, subject: barred}
     if subject in holdings.held and not barred.isdisjoint(holdings.held[subject].wants):
-        return holdings.apply(Allocation(revoke=(subject,)))
+        with suppress(Breach):  # It has a fallback, whose resources a person has given to another.
+            return holdings.apply(Allocation(revoke=(subject,)))
     return ()

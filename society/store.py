@@ -14,7 +14,7 @@ from society.database import attachments, connect, entries, inbox, insert_new, r
 from society.errors import BadInput
 from society.ledger import ClaimLedger
 from society.log import Entry, Head
-from society.opening import Opening
+from society.opening import FORMAT, Opening
 from society.procedure import Request
 from society.steps import Receipt, Step
 
@@ -32,6 +32,7 @@ class Stop(Struct, frozen=True):
 class Run:
     id: str
     scenario: str
+    format: int  # Of its opening entry.
     key: str
     opening: str
     first_step: Step
@@ -70,6 +71,7 @@ def _run(row: Row[Any]) -> Run:
     return Run(
         id=row.id,
         scenario=row.scenario,
+        format=row.format,
         key=row.key,
         opening=row.opening,
         first_step=msgspec.json.decode(row.first_step, type=Step),
@@ -92,7 +94,7 @@ class Store:
         now, step = time.time(), _json(first_step)
         row = {"id": opening.run, "scenario": opening.scenario, "key": opening.key, "opening": entry.hash}
         position = {"first_step": step, "next_step": step, "length": 1, "head": entry.hash, "steps": 0}
-        rest = {"options": "{}", "started": now, "updated": now, "handover": b""}
+        rest = {"format": opening.format, "options": "{}", "started": now, "updated": now, "handover": b""}
         with self.engine.begin() as connection:
             if connection.scalar(insert_new(connection, runs).values(row | position | rest).returning(runs.c.id)):
                 connection.execute(entries.insert().values(run=opening.run, seq=0, line=entry.line()))
@@ -100,6 +102,15 @@ class Store:
     def runs(self) -> list[Run]:
         with self.engine.connect() as connection:
             return [_run(row) for row in connection.execute(select(*_RUN_COLUMNS).order_by(runs.c.started))]
+
+    def older_openings(self, scenario: str) -> dict[int, set[str]]:
+        """The hash of the first entry of each run that an earlier release began, by format."""
+        query = select(runs.c.format, runs.c.opening).where(runs.c.scenario == scenario, runs.c.format < FORMAT)
+        openings: dict[int, set[str]] = {}
+        with self.engine.connect() as connection:
+            for row in connection.execute(query):
+                openings.setdefault(row.format, set()).add(row.opening)
+        return openings
 
     def run(self, run_id: str) -> Run:
         with self.engine.connect() as connection:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from society.errors import BadInput, Violation
+from society.errors import NewerFormat, Violation
 from society.keys import is_signed_by
 from society.log import NO_HASH, SIGNED_KINDS, Entry, hash_entry, parse_lines
 from society.opening import FORMAT, Opening
@@ -87,6 +87,8 @@ def _chained(entries: Iterable[Entry], public_key: str) -> Iterable[Entry]:
             raise Violation("I3", f"this {entry.kind!r} entry is not signed by the trusted key", seq)
         if entry.kind not in SIGNED_KINDS and entry.sig is not None:
             raise Violation("I5", f"a {entry.kind!r} entry takes no signature", seq)
+        if entry.kind in ("opening", "upgrade"):
+            _check_format(entry)  # Before a later entry of an unknown kind can pass for a forgery.
         prev = entry.hash
         yield entry
 
@@ -95,11 +97,16 @@ class _Versioned(msgspec.Struct):
     format: int
 
 
+def _check_format(entry: Entry) -> None:
+    if (version := entry.read(_Versioned).format) > FORMAT:
+        raise NewerFormat(f"The log has format {version}, and this release reads up to {FORMAT}. Use a newer release.")
+    if version < 1:
+        raise Violation("I5", f"there is no format {version}", entry.seq)
+
+
 def _begin(entry: Entry, scenarios: Callable[[str], Scenario]) -> Procedure:
     if entry.kind != "opening":
         raise Violation("I5", "the log does not begin with an opening entry", 0)
-    if (version := entry.read(_Versioned).format) != FORMAT:
-        raise BadInput(f"The log has format {version}, and this release reads format {FORMAT}. Use a newer release.")
     opening = entry.read(Opening)
     return scenarios(opening.scenario).procedure(opening)
 

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Hashable, Iterable, Mapping
+from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 from msgspec import Raw
@@ -24,6 +25,8 @@ class World(ABC):
     capacity: Mapping[str, int]
     measures: tuple[str, ...]
     subjects: Collection[str]  # Those whose cost counts even while they hold nothing.
+    # What some subjects hold from the start. Such a subject gets it back whenever it loses any other claim.
+    fallbacks: Mapping[str, Claim] = MappingProxyType({})
 
     @abstractmethod
     def cost(self, subject: str, claim: Claim | None) -> Score:
@@ -54,5 +57,5 @@ class World(ABC):
         return tuple(sorted(claim.wants.items())) if claim else ()
 
     def amended(self, change: Raw, held: Mapping[str, Claim]) -> "World":
-        """The world after an update or an override, which leaves these claims held."""
+        """The world after an update, an override or an upgrade, which leaves these claims held."""
         raise BadInput("This scenario takes no updates or overrides.")

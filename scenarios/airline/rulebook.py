@@ -12,8 +12,19 @@ Protected = Literal["medical", "minor", "assistance", "connection"]
 Category = Literal[Protected, "general"]
 BUILT_IN = ("us", "eu261")
 
+VULNERABLE: tuple[Category, ...] = ("medical", "minor", "assistance")
+STRANDED = "vulnerable_stranded"
+
 Cost = Annotated[int, Meta(ge=0, le=10_000)]
+Factor = Annotated[int, Meta(ge=0, le=10)]
+Weight = Annotated[int, Meta(ge=1, le=20)]
+Minutes = Annotated[int, Meta(ge=0, le=24 * 60)]
 ClockTime = Annotated[str, Meta(pattern=r"^([01]\d|2[0-3]):[0-5]\d$")]
+
+
+@cache
+def minute_of_day(time: str) -> int:
+    return 60 * int(time[:2]) + int(time[3:])
 
 
 class Section(Struct, frozen=True, forbid_unknown_fields=True):
@@ -26,6 +37,32 @@ class Costs(Section, frozen=True):
     per_leg: Cost
     per_downgrade: Cost
     per_upgrade: Cost
+    per_ground_transfer: Cost
+    per_night: Cost
+    per_minute_early: Factor
+    per_minute_unseated: Factor
+
+
+class Weights(Section, frozen=True):
+    """What a passenger's inconvenience is multiplied by."""
+
+    vulnerable: Weight
+    by_tier: Annotated[tuple[Weight, ...], Meta(min_length=1)]  # From tier 0. Higher tiers have the last.
+
+
+class Trips(Section, frozen=True):
+    airport_change_minutes: Minutes  # Between two booked flights, where ground.csv has no row.
+    beside_km: Annotated[int, Meta(ge=0, le=1000)]
+    worth_moving_minutes: Annotated[int, Meta(ge=1, le=24 * 60)]  # What a late trip must gain by a new journey.
+    skipped_stay_minutes: Minutes  # A person is told when a new journey skips a longer booked stay.
+
+
+class Nights(Section, frozen=True):
+    at: ClockTime
+    least_wait_minutes: Minutes
+    passengers_per_room: Annotated[int, Meta(ge=1, le=10)]
+    rooms_by_night: bool  # If false, a party gets one night's rooms, however long it waits.
+    counts_stranded: bool  # Whether `vulnerable_stranded` is a measure.
 
 
 class Minors(Section, frozen=True):
@@ -33,13 +70,28 @@ class Minors(Section, frozen=True):
     earliest_departure: ClockTime
     latest_departure: ClockTime
 
-    def may_leave_at(self, minute_of_day: int) -> bool:
-        return self.earliest_departure <= f"{minute_of_day // 60:02}:{minute_of_day % 60:02}" <= self.latest_departure
+    def may_leave_at(self, minute: int) -> bool:
+        return minute_of_day(self.earliest_departure) <= minute <= minute_of_day(self.latest_departure)
 
 
 class Assistance(Section, frozen=True):
     extra_connection_minutes: Annotated[int, Meta(ge=0, le=600)]
     no_added_stops: bool
+    stops_always_allowed: Annotated[int, Meta(ge=0, le=8)]
+
+
+class DutyBand(Section, frozen=True):
+    """The flight duty period of a crew that reports from this time until the next band's."""
+
+    reports_from: ClockTime
+    minutes: Annotated[tuple[Minutes, ...], Meta(min_length=1)]  # For 1 segment, 2, and so on. More have the last.
+
+
+class Extras(Section, frozen=True):
+    briefing_minutes: Minutes
+    gate_turn_minutes: Annotated[int, Meta(ge=1, le=24 * 60)]
+    not_acclimated_minutes: Minutes  # Taken off the duty period.
+    duty_periods: Annotated[tuple[DutyBand, ...], Meta(min_length=1)]
 
 
 class Passage(Section, frozen=True):
@@ -62,30 +114,51 @@ class Rulebook(Section, frozen=True):
     entitlements: Literal["us", "eu261"]
     class_order: tuple[Protected, ...]
     costs: Costs
+    weights: Weights
+    trips: Trips
+    nights: Nights
     minors: Minors
     assistance: Assistance
+    extras: Extras
     contentions: tuple[Contention, ...]
     passages: dict[str, Passage]
 
     @property
     def measures(self) -> tuple[str, ...]:
         """What plans compare on, in order. `moved` counts passengers taken off a journey already promised."""
-        return (*(f"{category}_failed" for category in self.class_order), "moved", "unseated", "inconvenience")
+        protective = [f"{category}_failed" for category in self.class_order]
+        if self.nights.counts_stranded:
+            protective.insert(1 + max(map(self.rank, VULNERABLE)), STRANDED)
+        return (*protective, "moved", "unseated", "inconvenience")
+
+    def weight(self, category: Category, tier: int) -> int:
+        by_tier = self.weights.by_tier
+        return self.weights.vulnerable if category in VULNERABLE else by_tier[min(max(tier, 0), len(by_tier) - 1)]
 
     def rank(self, category: Category) -> int:
         return len(self.class_order) if category == "general" else self.class_order.index(category)
 
 
 def compose(table: dict[str, Any]) -> Rulebook:
-    """The rulebook that a TOML table describes, on top of the built-in one that it `extends`."""
-    merged = msgspec.to_builtins(built_in(table["extends"])) if "extends" in table else {}
+    """The rulebook that a TOML table describes, on top of the built-in one that it `extends`, or else of `us`."""
+    return msgspec.convert(merge(msgspec.to_builtins(built_in(table.get("extends", "us"))), table), Rulebook)
+
+
+def merge(base: dict[str, Any], table: dict[str, Any]) -> dict[str, Any]:
+    """Sections merge key by key, and anything else is replaced."""
+    merged = dict(base)
     for key, value in table.items():
         if key != "extends":
             is_section = isinstance(value, dict) and isinstance(merged.get(key), dict)
             merged[key] = merged[key] | value if is_section else value
-    return msgspec.convert(merged, Rulebook)
+    return merged
+
+
+def packaged(name: str) -> dict[str, Any]:
+    return tomllib.loads((files(__package__) / "rulebooks" / f"{name}.toml").read_text("utf-8"))
 
 
 @cache
 def built_in(name: str) -> Rulebook:
-    return compose(tomllib.loads((files(__package__) / "rulebooks" / f"{name}.toml").read_text("utf-8")))
+    table = packaged(name)
+    return compose(table) if "extends" in table else msgspec.convert(table, Rulebook)
