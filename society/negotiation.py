@@ -93,8 +93,8 @@ class NegotiationScenario(Scenario):
         """What an update or an override does. Raises BadInput to refuse it."""
         raise BadInput("This scenario takes no updates or overrides.")
 
-    def restate(self, kind: str, content: Raw, log_format: int) -> Raw:
-        """An opening's world, or an amendment's change, from a log of an earlier format, in the present types."""
+    def restate(self, content: Raw, log_format: int, before: World | None) -> Raw:
+        """From a log of an earlier format, in the present types: the opening's world, or a change to `before`."""
         return content
 
     def upgrade(self, holdings: Holdings, round_number: int, *, is_at_rest: bool) -> Amendment | None:
@@ -121,7 +121,7 @@ class Negotiation(Procedure):
         facts = msgspec.json.decode(opening.facts, type=Facts)
         self.scenario = scenario
         self.opening = opening
-        world = facts.world if opening.format == FORMAT else scenario.restate("opening", facts.world, opening.format)
+        world = facts.world if opening.format == FORMAT else scenario.restate(facts.world, opening.format, None)
         self.state = State(opening.settings, facts.charter, scenario.world(world), opening.format)
         self.model_turns = ModelTurns()
 
@@ -135,7 +135,7 @@ class Negotiation(Procedure):
     def absorb(self, entry: Entry) -> None:
         if self.state.format < FORMAT and entry.kind in ("update", "override"):
             body = entry.read(Amendment)
-            body = replace(body, change=self.scenario.restate(entry.kind, body.change, self.state.format))
+            body = replace(body, change=self.scenario.restate(body.change, self.state.format, self.holdings.world))
             entry = replace(entry, body=Raw(msgspec.json.encode(body)))
         self.state.absorb(entry)
         if self.opening.settings.models:
@@ -182,7 +182,7 @@ class Negotiation(Procedure):
         if self.state.format == FORMAT:
             return None
         amendment = self.scenario.upgrade(self.holdings, self.state.round, is_at_rest=self.state.phase == "rest")
-        return amendment and Upgrade(FORMAT, amendment)
+        return Upgrade(FORMAT, amendment) if amendment else None
 
     def _commit(self, context: Context) -> Reveals:
         step, (desks, _), sealed = context.step, self._brains(context), []

@@ -7,6 +7,7 @@ from society.claims import Score
 from society.credibility import Settlement
 from society.entries import Amendment, Applied, Deadlocks, Papers, Ruling, Verdict
 from society.log import Entry
+from society.world import World
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,9 @@ class Episode:
 @dataclass
 class Record:
     episodes: list[Episode]
+    first_world: World
     measures: dict[int, tuple[str, ...]]  # By the entry from which they count: the opening, and any upgrade.
+    amendments: list[Amendment] = field(default_factory=list)  # Those of upgrades too.
     applied: list[Applied] = field(default_factory=list)  # One for each round, as are the next two.
     deadlocks: list[Deadlocks] = field(default_factory=list)
     papers: list[Papers] = field(default_factory=list)

@@ -71,7 +71,7 @@ class State:
         self.charter = charter
         credibility = Credibility(dict.fromkeys(charter.desks, charter.balance), charter.stake_cap)
         self.table = Table(Holdings(world), credibility, {})
-        self.record = Record([Episode("opening", 0)], {0: world.measures})
+        self.record = Record([Episode("opening", 0)], world, {0: world.measures})
         self.round = 0
         self.digests: Mapping[str, str] = {}
         self.raised: set[object] = set()  # The matters that rulings have referred, or that a person has rejected.
@@ -356,6 +356,7 @@ class State:
             self.table.settle(subject, "void", "lapsed")
         self.table.holdings, self._amended = self.amended(body), None
         self.record.note_causes(body.allocation.subjects, entry.kind, entry)
+        self.record.amendments.append(body)
         self._start_rounds()
 
     def _closing(self, entry: Entry) -> None:

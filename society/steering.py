@@ -18,7 +18,9 @@ def amend(holdings: Holdings, amendment: Amendment) -> Holdings:
     amended = Holdings(holdings.world.amended(amendment.change, held))
     amended.barred = {subject: barred for subject, barred in holdings.barred.items() if subject not in amendment.pins}
     amended.apply(Allocation(grant=tuple(held.values())))
-    amended.pinned = holdings.pinned.union(amendment.pins).intersection(held)
+    # A pin was on the claim that a subject had, and not on the fallback that it is left with.
+    fallen_back = {claim.subject for claim in allocation.grant if amended.is_fallback(claim)}
+    amended.pinned = (holdings.pinned - fallen_back).union(amendment.pins).intersection(held)
     return amended
 
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from scenarios.airline import names
 from scenarios.airline.case import Flight
 from scenarios.airline.desks.rebooking import without_needs
-from scenarios.airline.rules import crew_breach, gate_breach, turns_overlap
 from scenarios.airline.seats import Spare
 from scenarios.airline.world import AirlineWorld
 from society.claims import Allocation, Claim
@@ -18,15 +17,17 @@ BLIND_GREEDY = "blind-greedy"
 
 def blind_greedy(world: AirlineWorld, queue: Iterable[str]) -> list[Claim]:
     """The soonest journey with room for each party in turn, after the extras that those journeys use."""
-    spare = Spare(lambda resource: world.capacity.get(resource, 0), world.rulebook.costs)
+    spare = Spare(Holdings(world).free, world.rulebook.costs)
     extras: dict[str, Claim] = {}
     journeys = []
     for party in queue:
         trip = without_needs(world.trips[party])
         for route in world.timetable.routes(trip):
-            if (journey := spare.fit(trip, route)) and (staffed := _staffed(world, route, extras)) is not None:
+            journey = spare.fit(trip, route.legs)
+            if journey is not None and (staffed := _staffed(world, route.legs, extras)) is not None:
                 extras = staffed
                 spare.take(journey, trip.passengers)
+                spare.give_back(trip.own, trip.passengers)
                 journeys.append(names.journey_claim(BLIND_GREEDY, party, journey, trip.passengers))
                 break
     return [*extras.values(), *journeys]
@@ -34,12 +35,18 @@ def blind_greedy(world: AirlineWorld, queue: Iterable[str]) -> list[Claim]:
 
 def _staffed(world: AirlineWorld, route: Iterable[Flight], flying: Mapping[str, Claim]) -> dict[str, Claim] | None:
     """The extras that fly once the route's do. Any crew that has reported will do, however long its day has been."""
-    extras = dict(flying)
+    extras, rules = dict(flying), world.rules
     for flight in (leg for leg in route if leg.status == "extra" and leg.id not in flying):
         busy = {names.wanted(claim, "crew") for claim in extras.values()}
-        taken = {names.wanted(c, "gate") for other, c in extras.items() if turns_overlap(flight, world.extras[other])}
-        crews = [c.id for c in world.crews.values() if c.id not in busy and crew_breach(c, flight) != "crew-report"]
-        gates = [gate.id for gate in world.gates.values() if gate.id not in taken and not gate_breach(gate, flight)]
+        taken = {
+            names.wanted(c, "gate") for other, c in extras.items() if rules.turns_overlap(flight, world.extras[other])
+        }
+        crews = [
+            c.id for c in world.crews.values() if c.id not in busy and rules.crew_breach(c, flight) != "crew-report"
+        ]
+        gates = [
+            gate.id for gate in world.gates.values() if gate.id not in taken and not rules.gate_breach(gate, flight)
+        ]
         if not (crews and gates):
             return None
         extras[flight.id] = names.extra_claim(BLIND_GREEDY, flight.id, crews[0], gates[0])

@@ -1,6 +1,6 @@
 """Times as a person at the airport reads them."""
 
-from datetime import datetime, timedelta, timezone
+from datetime import date, datetime, timedelta, timezone
 from functools import lru_cache
 
 
@@ -8,6 +8,12 @@ from functools import lru_cache
 def local_time(minute: int, offset: int) -> str:
     """ISO 8601, with the offset."""
     return datetime.fromtimestamp(60 * minute, timezone(timedelta(minutes=offset))).isoformat(timespec="minutes")
+
+
+@lru_cache(1 << 10)
+def iso_date(day: int) -> str:
+    """`day` counts from the epoch."""
+    return (date(1970, 1, 1) + timedelta(days=day)).isoformat()
 
 
 def duration(minutes: int) -> str:

@@ -8,7 +8,7 @@ from itertools import starmap
 
 from scenarios.airline import names
 from scenarios.airline.housing import house
-from scenarios.airline.measures import is_served
+from scenarios.airline.measures import MOVED
 from scenarios.airline.optimiser import optimise
 from scenarios.airline.world import AirlineWorld
 from society.claims import Allocation, Contest
@@ -45,8 +45,7 @@ class DutyManager(Mediator):
         after.apply(
             Allocation(revoke=tuple(subject for subject, claim in rooms.items() if not world.is_promised(claim)))
         )
-        unhoused = [party for party in world.parties if names.room_for(party) not in after.held]
-        claims = house(world, names.DUTY_MANAGER, unhoused, after.held, after.free)
+        claims = house(world, names.DUTY_MANAGER, world.parties, after.held, after.free)
         kept = (rooms[claim.subject] if claim.asks_the_same(rooms.get(claim.subject)) else claim for claim in claims)
         after.apply(Allocation(grant=tuple(kept)))
         return Sweep(Allocation.between(holdings.held, after.held), journeys.gaps)
@@ -55,7 +54,7 @@ class DutyManager(Mediator):
         """Where some protected party must fail, the case alone says which, so that no desk's tactics can."""
         world = self._world
         is_first_plan = not (world.promised or holdings.pinned or holdings.barred)
-        if is_first_plan and self._deadline is None and any(holdings.score[: len(world.rulebook.class_order)]):
+        if is_first_plan and self._deadline is None and any(holdings.score[:MOVED]):
             sweep = optimise(world, holdings, world.trips, thorough=True, afresh=True)
             if not self._is_worse(sweep.allocation, holdings):  # It may be, within the solver's gap.
                 return sweep
@@ -82,17 +81,22 @@ class DutyManager(Mediator):
             trip = world.trips[party]
             if trip.category == "general" or self._bystanders_left <= 0:
                 continue
-            for leg in (leg for route in world.timetable.routes(trip) if is_served(trip, route) for leg in route):
+            routes = world.timetable.routes(trip)
+            harms = world.scoring.harms(trip, routes)
+            least = min(harms, default=())
+            for leg in (leg for route, harm in zip(routes, harms, strict=True) if harm == least for leg in route.legs):
                 # An airport's extras share crews and gates, so they are reconsidered together.
                 is_extra = leg.status == "extra"
                 if (place := (leg.origin, "" if is_extra else leg.id)) not in seen and self._bystanders_left > 0:
                     seen.add(place)
                     near = self._on_extras(leg.origin, holdings) if is_extra else world.aboard(leg.id, holdings)
-                    bystanders = dict.fromkeys(other for other in near if other not in parties)
+                    movable = (other for other in near if other not in holdings.held or not holdings.is_firm(other))
+                    bystanders = dict.fromkeys(other for other in movable if other not in parties)
                     self._bystanders_left -= len(bystanders)
                     parties |= bystanders
                     queue += bystanders
-        return parties
+        tied = (trips.get(party, ()) for party in parties for trips in (world.earlier_trips, world.later_trips))
+        return parties | dict.fromkeys(other for others in tied for other in others)
 
     def _on_extras(self, airport: str, holdings: Holdings) -> list[str]:
         """Those aboard an airport's extras, and the protected parties that could use one."""
@@ -105,7 +109,7 @@ class DutyManager(Mediator):
         """By airport, the protected parties that have a route on one of its extras."""
         world, hopeful = self._world, defaultdict[str, dict[str, None]](dict)
         for party in world.protected:
-            for leg in (leg for route in world.timetable.routes(world.trips[party]) for leg in route):
+            for leg in (leg for route in world.timetable.routes(world.trips[party]) for leg in route.legs):
                 if leg.status == "extra":
                     hopeful[leg.origin][party] = None
         return hopeful

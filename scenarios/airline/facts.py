@@ -2,63 +2,77 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from scenarios.airline.case import CABINS, DAY, Booking, Case, Crew, Flight, Gate, Hotel, Terms
-from scenarios.airline.parties import Journey, Seat, Trip, displace
-from scenarios.airline.rulebook import Rulebook, built_in
+from scenarios.airline.case import CABINS, DAY, Case, Crew, Flight, Gate, Hotel, Network, Seat, Terms
+from scenarios.airline.displacement import displace
+from scenarios.airline.parties import Party, party_name
+from scenarios.airline.rulebook import Rulebook
 from society.keys import Keys
 
 PSEUDONYM = r"\bp[0-9a-f]{15}\b"
 FURTHEST_TIME = 1000 * 365 * DAY
 
 
-class Party(Struct, frozen=True, omit_defaults=True, gc=False):
-    trip: Trip
-    booked: tuple[str, ...]  # The flights that the airline's own system shows.
-    tier: int = 0
-    flown: Journey = ()  # Legs of an earlier plan that took it to where its trip now starts.
-    # A party that is ticketed, or has left on its last leg, has a fixed journey and is no longer ours to move.
-    status: Literal["open", "ticketed", "flown"] = "open"
-    fixed: Journey = ()
-    cabins: tuple[str, ...] = ()  # One for each booked flight, kept only where they differ. For entitlements.
-
-
-def party_of(booking: Booking, trip: Trip) -> Party:
-    """A party as it is first displaced."""
-    return Party(trip, booking.flights, booking.tier, cabins=booking.cabins if len(set(booking.cabins)) > 1 else ())
-
-
 class Cohort(Struct, frozen=True):
     party: Party
-    members: tuple[str, ...]  # Pseudonyms.
+    members: tuple[str, ...]  # As `party_name` gives them.
+
+
+class UsedRooms(Struct, frozen=True):
+    """A party's rooms on a night that has passed. They have left the ledger, and their cost the budget."""
+
+    party: str
+    night: str
+    hotel: str
+    rooms: int
+    cost: int
 
 
 class Disruption(Struct, frozen=True):
     opened: int  # The first `now`. Pseudonyms depend on it, so that logs of different days cannot be joined.
     terms: Terms
     rulebook: Rulebook
+    network: Network
     flights: tuple[Flight, ...]  # `free` includes the seats that displaced parties gave up.
     crews: tuple[Crew, ...]
     gates: tuple[Gate, ...]
     hotels: tuple[Hotel, ...]
     cohorts: tuple[Cohort, ...]
+    used_rooms: tuple[UsedRooms, ...] = ()
 
 
 class Update(Struct, frozen=True, omit_defaults=True):
     """What an amendment changes. Whatever it leaves out stays as it was."""
 
     terms: Terms | None = None
+    rulebook: Rulebook | None = None
+    network: Network | None = None
     flights: tuple[Flight, ...] = ()
     crews: tuple[Crew, ...] | None = None
     gates: tuple[Gate, ...] | None = None
     hotels: tuple[Hotel, ...] | None = None
     cohorts: tuple[Cohort, ...] = ()
     gone: tuple[str, ...] = ()
+    used_rooms: tuple[UsedRooms, ...] = ()
     lost: dict[str, str] = {}  # Why each party that loses its journey does, in words.
+
+
+def updated(facts: Disruption, update: Update) -> Disruption:
+    gone = set(update.gone)
+    parties = {name: cohort.party for cohort in facts.cohorts for name in cohort.members if name not in gone}
+    for cohort in update.cohorts:
+        parties.update(dict.fromkeys(cohort.members, cohort.party))
+    whole = {name: getattr(update, name) for name in ("terms", "rulebook", "network", "crews", "gates", "hotels")}
+    return replace(
+        facts,
+        flights=tuple({flight.id: flight for flight in (*facts.flights, *update.flights)}.values()),
+        cohorts=cohorts_of(parties),
+        used_rooms=facts.used_rooms + update.used_rooms,
+        **{name: value for name, value in whole.items() if value is not None},
+    )
 
 
 def check_sense(facts: Disruption) -> None:
@@ -67,18 +81,23 @@ def check_sense(facts: Disruption) -> None:
     times, offsets = [facts.terms.now], [crew.offset for crew in facts.crews]
     times += [crew.report for crew in facts.crews]
     times += [time for gate in facts.gates for time in (gate.free_from, gate.free_until)]
+    offsets += [offset for each in facts.network.clock_changes.values() for c in each for offset in (c.before, c.after)]
     for flight in facts.flights:
-        times += (flight.departs, flight.arrives, flight.departs - flight.delay)
-        offsets += (flight.origin_offset, flight.destination_offset)
+        times += (flight.departs, flight.arrives, flight.scheduled_departure)
+        offsets += (flight.origin_offset, flight.destination_offset, flight.diverted_offset)
     for party in (cohort.party for cohort in facts.cohorts):
-        times += (party.trip.ready, party.trip.due, party.trip.latest, party.trip.deadline or 0)
-        if not party.booked or not flights.issuperset([*party.booked, *dict(party.flown), *dict(party.fixed)]):
+        trip, seats = party.trip, dict(party.flown + (party.fixed or ()) + party.trip.own)
+        times += (trip.ready, trip.waits_from, trip.due, trip.latest, trip.deadline or 0)
+        offsets.append(trip.offset)
+        if not party.booked or not flights.issuperset([*party.booked, *seats, *trip.onward, *trip.long_booking]):
             raise ValueError("a party has no flights, or one that is not listed")
-        if not set(CABINS).issuperset([party.trip.cabin, *party.cabins, *dict(party.flown + party.fixed).values()]):
+        if not set(CABINS).issuperset([trip.cabin, *party.cabins, *seats.values()]):
             raise ValueError("a party has a cabin that does not exist")
+        if not 0 <= party.kept <= len(party.booked) or len(party.cabins) not in (0, len(party.booked)):
+            raise ValueError("a party's cabins or flown legs are not those of its flights")
     if max(map(abs, times)) > FURTHEST_TIME or max(map(abs, offsets), default=0) >= DAY:
         raise ValueError("a time or a UTC offset is out of range")
-    if not rulebook.passages.keys() >= {*built_in("us").passages, *(each.passage for each in rulebook.contentions)}:
+    if not rulebook.passages.keys() >= rulebook.cited_passages:
         raise ValueError("the rulebook lacks a passage that rulings cite")
 
 
@@ -88,14 +107,21 @@ def pseudonyms(bookings: Iterable[str], opened: int, keys: Keys) -> dict[str, st
 
 def disruption_of(case: Case, keys: Keys) -> tuple[Disruption, dict[str, str]]:
     """Also gives each displaced booking's pseudonym. Neither the key nor the order of rows affects any order here."""
-    displacement = displace(case)
-    names = pseudonyms(sorted(displacement.trips), case.terms.now, keys)
-    bookings = {booking.id: booking for booking in case.bookings if booking.id in names}
-    parties = {name: party_of(bookings[booking], displacement.trips[booking]) for booking, name in names.items()}
+    displaced, released = displace(case)
+    order = sorted(displaced)
+    names = pseudonyms(dict.fromkeys(booking for booking, _ in order), case.terms.now, keys)
+    parties = {party_name(names[booking], number): displaced[booking, number] for booking, number in order}
     case = in_order(case)
-    flights = tuple(with_seats(case.flights, displacement.released))
     facts = Disruption(
-        case.terms.now, case.terms, case.rulebook, flights, case.crews, case.gates, case.hotels, cohorts_of(parties)
+        opened=case.terms.now,
+        terms=case.terms,
+        rulebook=case.rulebook,
+        network=case.network,
+        flights=tuple(with_seats(case.flights, released)),
+        crews=case.crews,
+        gates=case.gates,
+        hotels=case.hotels,
+        cohorts=cohorts_of(parties),
     )
     return facts, names
 
@@ -124,6 +150,6 @@ def with_seats(flights: Iterable[Flight], released: Mapping[Seat, int]) -> list[
 
 def cohorts_of(parties: Mapping[str, Party]) -> tuple[Cohort, ...]:
     members = defaultdict(list)
-    for pseudonym, party in parties.items():
-        members[party].append(pseudonym)
+    for name, party in parties.items():
+        members[party].append(name)
     return tuple(Cohort(party, tuple(names)) for party, names in members.items())

@@ -1,26 +1,26 @@
 """Following each party from where the plan had it to where a newer snapshot finds it."""
 
-from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from scenarios.airline import names
-from scenarios.airline.case import Booking, Case, Flight
-from scenarios.airline.facts import Party, party_of
-from scenarios.airline.parties import (
-    Journey,
-    Seat,
-    Trip,
-    connection_time,
-    count_flown,
-    count_stops,
-    count_working,
-    displace,
-    trip_of,
-)
+from scenarios.airline.booked_trips import BookedTrip
+from scenarios.airline.case import Case, Flight, Journey
+from scenarios.airline.displacement import Assessor
+from scenarios.airline.parties import Party, Trip, booking_of, count_stops, party_name, trip_number
+from scenarios.airline.recognition import recognise_trips
 from scenarios.airline.world import AirlineWorld
 from society.claims import Claim
+
+
+class _Progress(NamedTuple):
+    """A party once it has gone as far along its planned journey as has left."""
+
+    party: Party
+    rest: Journey | None = None  # What it has yet to travel, if that still works.
+    loss: str = ""  # Why it does not.
 
 
 class Following:
@@ -31,112 +31,209 @@ class Following:
         world: AirlineWorld,
         held: Mapping[str, Claim],
         snapshot: Case,
-        flights: Mapping[str, Flight],
+        extras: Collection[str],
         misplaced: Collection[str],
     ) -> None:
-        """`flights` are as the known parties find them: an extra that nobody can staff counts as cancelled.
+        """The snapshot's bookings are in the order of their references. An extra not in `extras` cannot be staffed.
 
         `misplaced` parties are found afresh from their bookings, and keep only when they were due.
         """
-        self._world, self._snapshot, self._flights = world, snapshot, flights
-        self._extras = {flight.id for flight in snapshot.flights if flight.status == "extra"}
+        self._world, self._held, self._now = world, held, snapshot.terms.now
+        self._assessor = assessor = Assessor(snapshot)
+        self._rules = assessor.rules
+        self._grounded = {f.id for f in snapshot.flights if f.status == "extra" and f.id not in extras}
+        # The run's own parties know which extras fly. A booking that it has never touched takes them all on trust.
+        self._flights = assessor.flights | {f: replace(assessor.flights[f], status="cancelled") for f in self._grounded}
         self.parties: dict[str, Party] = {}
         self.claims: dict[str, Claim] = {}
         self.lost: dict[str, str] = {}
-        others = tuple(booking for booking in snapshot.bookings if booking.id not in world.parties)
-        strangers = displace(replace(snapshot, bookings=others))
-        self.released: Counter[Seat] = strangers.released
-        for booking in snapshot.bookings:
-            if known := world.parties.get(booking.id):
-                if booking.id in misplaced:
-                    self.parties[booking.id] = self._follow(self._rewound(known, booking), booking, None)
-                else:
-                    self.parties[booking.id] = self._follow(known, booking, held.get(booking.id))
-            elif trip := strangers.trips.get(booking.id):
-                self.parties[booking.id] = party_of(booking, trip)
+        self.released = assessor.released
 
-    def _follow(self, known: Party, booking: Booking, claim: Claim | None) -> Party:
-        terms, legs = self._snapshot.terms, [self._flights[flight] for flight in booking.flights]
-        seats: Journey = tuple(zip(booking.flights, booking.cabins, strict=True))
-        working, flown = count_working(legs, terms.min_connection), count_flown(legs, terms)
-        is_broken = working < len(legs)
-        start = next((index for index, leg in enumerate(legs) if leg.origin == known.trip.start), 0)
-        if booking.flights == known.booked and known.status != "ticketed":
-            party = known if known.status == "flown" else self._carry_on(known, booking, legs, start, claim)
-            has_strayed = any(flight not in booking.flights for flight, _ in party.flown)
-            # With nothing planned for it, a booking that works again is simply unbroken.
-            if is_broken or has_strayed or party.fixed or booking.id in self.claims:
-                self._release(seats[flown:], booking)
-                return party
-        before = known.flown if legs[start].origin == known.trip.start else ()
-        if is_broken:
-            if known.fixed or claim:
-                self.lost[booking.id] = self._why_missed(legs[working])
-            self._release(seats[flown:], booking)
-            trip = _as_first_due(known, trip_of(self._snapshot, booking, legs, flown))
-            return Party(trip, booking.flights, booking.tier, before + seats[start:flown] if flown >= start else ())
-        trip = replace(_as_first_due(known, trip_of(self._snapshot, booking, legs, start)), ready=known.trip.ready)
-        party = Party(trip, booking.flights, booking.tier, before, "ticketed", seats[start:])
-        return replace(party, status="flown") if flown == len(legs) else party
+        trips = self._booked_trips(snapshot)
+        for trip in trips:
+            assessor.find_fault(trip)
+        off_their_bookings = {}
+        for trip, (name, *_) in trips.items():
+            if name in world.parties and name not in misplaced and (party := self._follow(name, trip)):
+                off_their_bookings[name] = party
+        for trip, (name, *_) in trips.items():
+            if name in off_their_bookings:
+                trip.cause = off_their_bookings[name].cause
+        assessor.release(list(trips))
+        for trip, members in trips.items():
+            if (name := members[0]) in world.parties:
+                self.parties[name] = off_their_bookings.get(name) or self._as_booked(name, trip, name in misplaced)
+            elif trip.cause:
+                self.parties.update(dict.fromkeys(members, assessor.party(trip)))
 
-    def _rewound(self, known: Party, booking: Booking) -> Party:
-        legs = [self._flights[flight] for flight in booking.flights]
-        flown = min(count_flown(legs, self._snapshot.terms), len(legs) - 1)
-        return Party(_as_first_due(known, trip_of(self._snapshot, booking, legs, flown)), booking.flights, booking.tier)
+    def _booked_trips(self, snapshot: Case) -> dict[BookedTrip, list[str]]:
+        """Every trip that is displaced or could be, with the parties that it stands for, in the order of references."""
+        known: dict[str, dict[int, Party]] = {}
+        for name, party in self._world.parties.items():
+            known.setdefault(booking_of(name), {})[trip_number(name)] = party
+        strangers = self._assessor.at_risk(booking for booking in snapshot.bookings if booking.id not in known)
+        trips = {
+            trip: [party_name(booking, trip.number) for booking in bookings]
+            for trip, bookings in self._assessor.troubled_trips(strangers).items()
+        }
+        for booking in (booking for booking in snapshot.bookings if booking.id in known):
+            legs = tuple([self._flights[flight] for flight in booking.flights])
+            for trip in recognise_trips(booking, legs, known[booking.id], self._world.flights, self._rules):
+                if trip.number in known[booking.id] or not trip.is_history:
+                    trips[trip] = [party_name(booking.id, trip.number)]
+        places = {booking.id: place for place, booking in enumerate(snapshot.bookings)}
+        return dict(sorted(trips.items(), key=lambda item: places[item[0].booking.id]))
 
-    def _release(self, seats: Journey, booking: Booking) -> None:
-        for seat in seats:
-            self.released[seat] += booking.passengers
+    # A party that the airline's system still shows on the flights from which it was displaced
 
-    def _carry_on(self, known: Party, booking: Booking, booked: list[Flight], start: int, claim: Claim | None) -> Party:
-        """Moves a party along its planned journey, as far as that has left."""
-        party = replace(known, trip=self._refreshed(known, booking, booked, start), tier=booking.tier)
-        if claim is None:
-            return party
-        journey, legs, _ = self._world.itinerary(booking.id, claim)
-        legs = tuple(self._flights[leg.id] for leg in legs)
-        caught = self._count_caught(party.trip, legs)
-        flown = sum(leg.departs < self._snapshot.terms.now for leg in legs[:caught])
-        if flown == len(legs):
-            return replace(party, status="flown", fixed=journey)
-        if flown:
-            stops = count_stops(legs[flown:]) if party.trip.is_assisted else 0
-            ready = self._ready_after(legs[flown - 1], party.trip)
-            trip = replace(party.trip, start=legs[flown].origin, ready=ready, stops=stops)
-            party = replace(party, trip=trip, flown=party.flown + journey[:flown])
-        if caught < len(legs):
-            self.lost[booking.id] = self._why_missed(legs[caught])
-        else:
-            left = names.journey_claim(claim.desk, booking.id, journey[flown:], booking.passengers, claim.stake)
-            self.claims[booking.id] = claim if claim.asks_the_same(left) else left
-        return party
+    def _follow(self, name: str, booked: BookedTrip) -> Party | None:
+        """None if the party is on its booked flights after all, so that the snapshot alone says how it fares."""
+        known, claim = self._world.parties[name], self._held.get(name)
+        is_on_own = claim is not None and claim.asks_the_same(self._world.fallbacks.get(name))
+        if booked.flights != known.booked or known.status == "ticketed" or is_on_own:
+            return None
+        if known.status == "flown" and not any(self._flights[flight].diverted_to for flight, _ in known.fixed or ()):
+            return known
+        party, rest, loss = self._move_on(name, replace(known, trip=self._refreshed(known, booked)), claim)
+        has_strayed = party.came_by_ground or any(flight not in party.booked for flight, _ in party.flown)
+        may_return = not (booked.cause or has_strayed or party.status == "flown")
+        if known.cause in ("late", "oversold"):
+            # Its flights did not wait for it, so it can be on them only if they have not gone on without it.
+            may_return &= booked.flown < len(booked.legs) and booked.legs[booked.flown].origin == party.trip.start
+        if known.cause == "late" and may_return and rest is not None:
+            as_late = self._remainder(known, booked, booked.flown, is_late=True)
+            party = replace(party, trip=replace(party.trip, own=as_late.own, latest=as_late.latest))
+            if self._rules.route(party.trip, self._legs(rest)).arrives > as_late.latest:
+                rest, loss = None, "its own flights are now as good"
+        if loss:
+            self.lost[name] = loss
+        if rest is None and may_return and known.cause != "oversold":
+            return None
+        if rest is not None and claim:
+            left = names.journey_claim(claim.desk, name, rest, booked.booking.passengers, claim.stake)
+            self.claims[name] = claim if claim.asks_the_same(left) else left
+        return replace(party, tier=booked.booking.tier)
 
-    def _refreshed(self, known: Party, booking: Booking, booked: list[Flight], start: int) -> Trip:
+    def _refreshed(self, known: Party, booked: BookedTrip) -> Trip:
         """The party's trip from where it stood, with today's needs, and the delay of the flight that took it there."""
-        trip = _as_first_due(known, trip_of(self._snapshot, booking, booked, start))
-        ready = known.trip.ready
-        if known.flown or start:
-            inbound = self._flights[known.flown[-1][0]] if known.flown else booked[start - 1]
-            ready = max(self._ready_after(inbound, trip), min(ready, self._world.terms.now))
-        stops = known.trip.stops if known.flown else trip.stops
-        return replace(trip, start=known.trip.start, ready=ready, stops=stops)
+        flown = min(known.kept, booked.flown) if booked.cause == "diverted" else min(known.kept, len(booked.legs) - 1)
+        trip = self._remainder(known, booked, flown)
+        if known.came_by_ground:
+            where = {field: getattr(known.trip, field) for field in ("start", "offset", "ready", "waits_from", "stops")}
+            return replace(trip, onward=(), **where)
+        if known.flown and known.flown[-1][0] not in known.booked[: known.kept]:
+            return replace(self._landed(trip, self._flights[known.flown[-1][0]]), stops=known.trip.stops)
+        return trip
 
-    def _count_caught(self, trip: Trip, legs: Sequence[Flight]) -> int:
-        ready = trip.ready
-        for index, leg in enumerate(legs):
-            if leg.status == "cancelled" or leg.departs < ready:
-                return index
-            ready = self._ready_after(leg, trip)
-        return len(legs)
+    def _move_on(self, name: str, party: Party, claim: Claim | None) -> _Progress:
+        journey, route = self._world.itinerary(name, claim)
+        if journey is None or route is None:
+            return _Progress(party)
+        if not journey:
+            # A transfer starts when it was planned to, and not later with each update.
+            party = replace(party, trip=replace(party.trip, ready=max(party.trip.ready, route.starts)))
+            has_left = party.trip.ready < self._now
+            return _Progress(replace(party, status="flown", fixed=())) if has_left else _Progress(party, ())
+        legs, was_on_its_way = self._legs(journey), party.status == "flown"
+        party = replace(party, status="open", fixed=None)
+        at_outset = party
+        if route.ground_before and route.starts < self._now and (was_on_its_way or party.trip.ready <= route.starts):
+            there = {"start": legs[0].origin, "offset": legs[0].origin_offset, "onward": ()}
+            trip = replace(party.trip, ready=route.legs[0].departs, waits_from=route.legs[0].departs, **there)
+            party = replace(party, trip=trip, came_by_ground=True)
+        for place, leg in enumerate(legs):
+            if not was_on_its_way and (loss := self._why_missed(party.trip, leg)):
+                return _Progress(party, None, loss)
+            if not (was_on_its_way or leg.has_left(self._now)):
+                return _Progress(party, journey[place:])
+            if leg.lands_at == party.trip.destination or (place == len(legs) - 1 and not leg.diverted_to):
+                return _Progress(replace(at_outset, status="flown", fixed=journey[: place + 1]))
+            stops = self._assessor.stops_allowed(count_stops(legs[place + 1 :]) + (route.ground_after > 0))
+            trip = replace(self._landed(party.trip, leg), stops=stops * party.trip.is_assisted)
+            party = replace(party, trip=trip, flown=(*party.flown, journey[place]), came_by_ground=False)
+            if leg.diverted_to:
+                break
+        return _Progress(party, None, f"{leg.id} was diverted to {leg.diverted_to}")
 
-    def _ready_after(self, leg: Flight, trip: Trip) -> int:
-        return leg.arrives + connection_time(self._snapshot.terms, self._snapshot.rulebook, trip.is_assisted)
+    def _landed(self, trip: Trip, leg: Flight) -> Trip:
+        ready = leg.arrives + self._rules.connection(leg.lands_at, trip.is_assisted)
+        onward = trip.onward[trip.onward.index(leg.id) + 1 :] if leg.id in trip.onward else ()
+        return replace(
+            trip, start=leg.lands_at, offset=leg.landing_offset, ready=ready, waits_from=ready, onward=onward
+        )
 
-    def _why_missed(self, leg: Flight) -> str:
+    def _why_missed(self, trip: Trip, leg: Flight) -> str:
+        """Empty if the party is in time for a flight that operates."""
+        if leg.status == "cancelled":
+            return self._why_broken(leg)
+        if not self._rules.is_linked(trip.start, leg.origin):
+            return f"it is now at {trip.start}"
+        is_in_time = self._rules.route(trip, (leg,)).starts >= trip.ready or trip.onward[:1] == (leg.id,)
+        return "" if is_in_time else self._why_broken(leg)
+
+    def _why_broken(self, leg: Flight) -> str:
         if leg.status != "cancelled":
             return f"the connection to {leg.id} is now too short"
-        return f"{leg.id} has no legal crew and gate" if leg.id in self._extras else f"{leg.id} was cancelled"
+        return f"{leg.id} has no legal crew and gate" if leg.id in self._grounded else f"{leg.id} was cancelled"
 
+    def _legs(self, journey: Journey) -> tuple[Flight, ...]:
+        return tuple([self._flights[flight] for flight, _ in journey])
 
-def _as_first_due(known: Party, trip: Trip) -> Trip:
-    return replace(trip, cabin=known.trip.cabin, due=known.trip.due, latest=known.trip.due + trip.latest - trip.due)
+    # A party that is where the airline's system has it
+
+    def _as_booked(self, name: str, booked: BookedTrip, is_misplaced: bool) -> Party:
+        known, legs = self._world.parties[name], booked.legs
+        # Where its booked flights take over from what the run has seen it do.
+        start = next((place for place, leg in enumerate(legs) if leg.origin == known.trip.start), None)
+        if start is None and known.cause == "diverted" and booked.flights == known.booked:
+            start = min(known.kept, len(legs)) - 1  # The flight went on after all.
+        before = known.flown if start is not None and not is_misplaced else ()
+        start = min(booked.flown, len(legs) - 1) if is_misplaced else start or 0
+        if booked.cause:
+            if name not in self.lost and (loss := self._why_displaced_again(name, booked)):
+                self.lost[name] = loss
+            since = self._now if is_misplaced else None
+            trip = self._remainder(known, booked, booked.flown, is_late=booked.cause == "late", since=since)
+            flown = before + booked.seats[start : booked.flown] if booked.flown >= start else ()
+            return replace(self._assessor.party(booked, trip), flown=flown)
+        trip = self._remainder(known, booked, start)
+        if self._rules.is_linked(known.trip.start, trip.start) and not is_misplaced:
+            where = {field: getattr(known.trip, field) for field in ("start", "offset", "ready", "waits_from")}
+            trip = replace(trip, **where)
+        status = "flown" if booked.flown == len(legs) else "ticketed"
+        return replace(
+            known,
+            trip=trip,
+            booked=booked.flights,
+            cabins=(),
+            kept=start,
+            tier=booked.booking.tier,
+            flown=before,
+            status=status,
+            fixed=booked.seats[start:],
+        )
+
+    def _why_displaced_again(self, name: str, booked: BookedTrip) -> str:
+        """Empty for a party that had no journey to lose, or that keeps it."""
+        known, claim = self._world.parties[name], self._held.get(name)
+        if booked.cause == "late" or (known.fixed is None and claim is None):
+            return ""
+        if booked.cause == "oversold":
+            return "its cabin is oversold"
+        if booked.cause == "diverted":
+            return f"{booked.legs[booked.working - 1].id} was diverted to {booked.legs[booked.working - 1].diverted_to}"
+        return self._why_broken(booked.legs[booked.working])
+
+    def _remainder(
+        self, known: Party, booked: BookedTrip, flown: int, *, is_late: bool = False, since: int | None = None
+    ) -> Trip:
+        """As first due, and to where it was first bound. A party that has not moved has gone on waiting."""
+        old = known.trip
+        since = min(old.waits_from, self._world.terms.now) if since is None else since
+        trip = self._assessor.remainder(booked, flown, is_late=is_late, due=old.due, since=since)
+        if trip.start != old.start and flown > known.kept:
+            trip = replace(trip, waits_from=max(trip.waits_from, self._now))
+        elif trip.start == old.start and not flown and known.status == "ticketed" and booked.booking.ready is None:
+            trip = replace(trip, ready=min(trip.ready, old.ready), waits_from=min(trip.waits_from, old.waits_from))
+        is_same_goal = self._rules.is_linked(trip.destination, old.destination)
+        return replace(trip, cabin=old.cabin, destination=old.destination if is_same_goal else trip.destination)

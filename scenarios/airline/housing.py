@@ -1,29 +1,43 @@
-"""Rooms for overnight parties: in class order, cheapest first, while rooms and budget last."""
+"""Giving out rooms: night by night, in class order, cheapest hotel first, while rooms and budget last."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
+from typing import NamedTuple
 
+from scenarios.airline import names
+from scenarios.airline.case import Hotel
 from scenarios.airline.world import AirlineWorld
 from society.claims import Claim
+
+
+class RoomNeed(NamedTuple):
+    night: str
+    party: str
+    hotels: list[Hotel]  # Those where it waits that night, cheapest first.
+
+
+def room_needs(world: AirlineWorld, parties: Iterable[str], held: Mapping[str, Claim]) -> list[RoomNeed]:
+    """The nights that these parties spend without rooms on the journeys in `held`, in the order to serve them."""
+    needs = [
+        RoomNeed(night, party, hotels)
+        for party in (parties if world.hotels else ())
+        if not world.parties[party].trip.is_minor
+        for night, airports in world.stays(party, held.get(party)).items()
+        if names.room_for(party, night) not in held and (hotels := world.lodging.hotels_at(airports))
+    ]
+    return sorted(needs, key=lambda need: (need.night, world.precedence(need.party)))
 
 
 def house(
     world: AirlineWorld, desk: str, parties: Iterable[str], held: Mapping[str, Claim], free: Callable[[str], int]
 ) -> list[Claim]:
-    """Room claims, within what is free, for those of the parties that are overnight on the journeys in `held`."""
-    hotels_at = defaultdict(list)
-    for hotel in world.hotels.values():
-        hotels_at[hotel.airport].append(hotel)
-    claims, taken = [], defaultdict[str, int](int)
-    for party in sorted(parties, key=world.precedence) if hotels_at else ():
-        if world.parties[party].trip.is_minor:
-            continue
-        nearby = [hotel for airport in world.overnight_airports(party, held.get(party)) for hotel in hotels_at[airport]]
-        for hotel in sorted(nearby, key=lambda hotel: (hotel.rate, hotel.id)):
-            claim = world.room_claim(desk, party, hotel)
+    """Claims, within what is free, for the rooms that these parties lack."""
+    claims, taken = [], Counter[str]()
+    for night, party, hotels in room_needs(world, parties, held):
+        for hotel in hotels:
+            claim = world.room_claim(desk, party, night, hotel)
             if all(taken[resource] + units <= free(resource) for resource, units in claim.wants.items()):
                 claims.append(claim)
-                for resource, units in claim.wants.items():
-                    taken[resource] += units
+                taken.update(claim.wants)
                 break
     return claims

@@ -25,17 +25,21 @@ def payoffs(plan: Plan) -> dict[str, float]:
         """Whoever is let down altogether counts as late by the longest delay allowed."""
         minutes = 0
         for each in placements:
-            trip, legs = each.party.trip, each.itinerary.legs
-            is_let_down = not legs or (minds_deadlines and each.has_failed)
-            late = max(world.terms.max_delay, trip.latest - trip.due) if is_let_down else legs[-1].arrives - trip.due
-            minutes += each.passengers * max(0, late)
+            trip, late = each.party.trip, each.delay
+            if late is None or (minds_deadlines and each.has_failed):
+                late = max(world.terms.max_delay, trip.latest - trip.due)
+            minutes += each.passengers * late
         return round(minutes / 60, 2)
 
     losses = {
         names.REBOOKING: hours_late(everyone, minds_deadlines=False),
         names.ADVOCATE: hours_late(protected, minds_deadlines=True),
-        names.CREW: sum(is_tight_for_crew(world.crews[staffing.crew], flight) for flight, staffing in extras),
-        names.GROUND: sum(is_tight_for_gate(world.gates[staffing.gate], flight) for flight, staffing in extras),
-        names.HOTEL: sum(each.passengers for each in everyone if each.overnight_at and not each.hotel),
+        names.CREW: sum(
+            is_tight_for_crew(world.crews[staffing.crew], flight, world.rules) for flight, staffing in extras
+        ),
+        names.GROUND: sum(
+            is_tight_for_gate(world.gates[staffing.gate], flight, world.rules) for flight, staffing in extras
+        ),
+        names.HOTEL: sum(each.passengers for each in everyone if each.nights_without_rooms),
     }
     return {desk: 0 - loss for desk, loss in losses.items()}

@@ -1,20 +1,23 @@
 """The plan that a negotiation's state amounts to, in the airline's own terms."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import msgspec
 
-from scenarios.airline import names, rules
+from scenarios.airline import names
 from scenarios.airline.case import Flight
-from scenarios.airline.facts import Disruption, Party, Update
-from scenarios.airline.measures import REPORTED, is_served
+from scenarios.airline.facts import Disruption, Update
+from scenarios.airline.measures import MOVED, REPORTED, is_served
+from scenarios.airline.parties import Party, booking_of
+from scenarios.airline.rules import Night
 from scenarios.airline.solver.problem import Staffing
 from scenarios.airline.world import AirlineWorld, Itinerary
-from society.entries import Dispute, Facts, Ruling
+from society.entries import Dispute, Ruling
 from society.opening import Opening
 from society.record import Cause
 from society.state import State
@@ -27,16 +30,25 @@ class Original(NamedTuple):
     seen: int  # The `now` of that snapshot.
 
 
+class Rooms(NamedTuple):
+    """What one party has on one night."""
+
+    night: str
+    hotel: str
+    rooms: int
+    cost: int
+
+
 @dataclass(eq=False, slots=True)
 class Placement:
     """How some equal parties fare, all alike. A large case has far fewer of these than it has parties."""
 
-    parties: list[str]  # Pseudonyms.
+    parties: list[str]  # As `party_name` gives them.
     party: Party
     original: Original
     itinerary: Itinerary
-    overnight_at: tuple[str, ...]
-    hotel: str
+    nights: tuple[Night, ...]  # Those that are yet to come.
+    rooms: tuple[Rooms, ...]  # In order, with those of nights that have passed.
     cause: Cause | None
 
     @property
@@ -45,20 +57,52 @@ class Placement:
         return len(self.parties) * self.party.trip.passengers
 
     @property
+    def is_seated(self) -> bool:
+        return self.itinerary.route is not None
+
+    @property
+    def is_on_own_flights(self) -> bool:
+        """Whether it is a late party that stays where it is."""
+        return bool(self.party.trip.own) and self.itinerary.journey == self.party.trip.own
+
+    @property
     def has_failed(self) -> bool:
         trip = self.party.trip
-        return trip.category != "general" and not is_served(trip, self.itinerary.legs)
+        return trip.category != "general" and not is_served(trip, self.itinerary.route)
 
     @property
     def delay(self) -> int | None:
-        legs = self.itinerary.legs
-        return max(0, legs[-1].arrives - self.party.trip.due) if legs else None
+        route = self.itinerary.route
+        return max(0, route.arrives - self.party.trip.due) if route else None
+
+    @property
+    def transfers(self) -> list[tuple[str, str]]:
+        """Each ground transfer, from and to."""
+        trip, route = self.party.trip, self.itinerary.route
+        if route is None or not route.legs:
+            return [(trip.start, trip.destination)] if route else []
+        before, after = (trip.start, route.legs[0].origin), (route.legs[-1].lands_at, trip.destination)
+        return [before] * (route.ground_before > 0) + [after] * (route.ground_after > 0)
+
+    @property
+    def hotel(self) -> str:
+        """Of its first night with rooms."""
+        return self.rooms[0].hotel if self.rooms else ""
+
+    @property
+    def overnight_at(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys([night.airport for night in self.nights]))
+
+    @property
+    def nights_without_rooms(self) -> list[Night]:
+        housed = {rooms.night for rooms in self.rooms}
+        return [night for night in self.nights if night.date not in housed]
 
     @property
     def status(self) -> str:
         if self.party.status != "open":
             return self.party.status
-        return "planned" if self.itinerary.legs else "unseated"
+        return "planned" if self.is_seated else "unseated"
 
 
 class Plan:
@@ -87,21 +131,34 @@ class Plan:
             alike: dict[object, list[str]] = defaultdict(list)
             for name in cohort.members:
                 claim, cause = held.get(name), causes.get(name)
-                room = held.get(names.room_for(name)) if world.hotels else None
-                wants = claim and tuple(claim.wants), room and tuple(room.wants)
-                alike[wants, cause and (cause.how, cause.seq), originals.get(name)].append(name)
+                has = claim and (tuple(claim.wants), world.is_promised(claim)), self.rooms.get(name)
+                alike[has, cause and (cause.how, cause.seq), originals.get(name)].append(name)
             for members in alike.values():
                 name = members[0]
-                itinerary, room = world.itinerary(name, held.get(name)), held.get(names.room_for(name))
+                nights = world.nights(name, held.get(name)) if party.status != "flown" else ()
                 yield Placement(
                     members,
                     party,
                     originals.get(name) or Original(party, world.facts.opened),
-                    itinerary,
-                    tuple(world.overnight_airports(name, held.get(name))) if party.status != "flown" else (),
-                    names.wanted(room, "rooms") if room else "",
+                    world.itinerary(name, held.get(name)),
+                    tuple([night for night in nights if night.at >= world.terms.now]),
+                    self.rooms.get(name, ()),
                     causes.get(name, swept),
                 )
+
+    @cached_property
+    def rooms(self) -> dict[str, tuple[Rooms, ...]]:
+        """By party, also for one that has since left the plan."""
+        world, held = self.world, self.holdings.held
+        given: dict[str, list[Rooms]] = defaultdict(list)
+        for used in world.facts.used_rooms:
+            given[used.party].append(Rooms(used.night, used.hotel, used.rooms, used.cost))
+        for claim in (claim for claim in held.values() if claim.kind == names.ROOM) if world.hotels else ():
+            party, night, name = names.room_of(claim)
+            count, hotel = claim.wants[names.rooms(name, night)], world.hotels[name]
+            there = (each.date for each in world.nights(party, held.get(party)) if each.airport == hotel.airport)
+            given[party].append(Rooms(night or next(there), name, count, count * hotel.rate))
+        return {party: tuple(sorted(rooms)) for party, rooms in given.items()}
 
     def _causes(self) -> dict[str, Cause]:
         """A ruling also decides for a party whose contest it turns down, though that changes nothing it holds."""
@@ -120,31 +177,52 @@ class Plan:
 
     def _originals(self) -> dict[str, Original]:
         """Empty if no amendment has changed a party."""
-        amendments = (episode.amendment for episode in self.state.record.episodes if episode.amendment)
-        updates = [msgspec.json.decode(amendment.change, type=Update) for amendment in amendments]
+        record = self.state.record
+        assert isinstance(record.first_world, AirlineWorld)
+        updates = [msgspec.json.decode(amendment.change, type=Update) for amendment in record.amendments]
         if not any(update.cohorts for update in updates):
             return {}
-        first = msgspec.json.decode(msgspec.json.decode(self.opening.facts, type=Facts).world, type=Disruption)
-        originals: dict[str, Original] = {}
+        first, originals = record.first_world.facts, dict[str, Original]()
         snapshots: list[Disruption | Update] = [first, *updates]
-        for snapshot in reversed(snapshots):
+        for snapshot in snapshots:
             for cohort in snapshot.cohorts:
-                seen = (snapshot.terms or first.terms).now
-                originals |= dict.fromkeys(cohort.members, Original(cohort.party, seen))
+                original = Original(cohort.party, (snapshot.terms or first.terms).now)
+                for name in cohort.members:
+                    # An upgrade may find that what was planned as one trip is only the first of several.
+                    known = originals.get(name)
+                    if known is None or _is_part_of(cohort.party, known.party):
+                        originals[name] = original._replace(seen=known.seen) if known else original
         return originals
 
     def booked(self, placement: Placement) -> list[Flight]:
         return [self.world.flights[flight] for flight in placement.original.party.booked]
 
-    def offset_at(self, airport: str) -> int:
+    def skipped_stays(self, placement: Placement) -> list[tuple[str, int]]:
+        """Each airport where the party had booked a long stay and now makes none, with the minutes of that stay."""
+        booked, route = self.booked(placement)[placement.original.party.kept :], placement.itinerary.route
+        if route is None or len(booked) < 2:
+            return []
+        flown = (self.world.flights[flight] for flight, _ in placement.party.flown)
+        visited = {
+            placement.party.trip.start,
+            *(end for leg in (*flown, *route.legs) for end in (leg.origin, leg.lands_at)),
+        }
+        stays = ((a.destination, b.scheduled_departure - a.scheduled_arrival) for a, b in pairwise(booked))
+        longest = self.world.rulebook.trips.skipped_stay_minutes
+        return [(airport, minutes) for airport, minutes in stays if minutes > longest and airport not in visited]
+
+    def offset_at(self, airport: str, minute: int) -> int:
         """For a time that belongs to no flight, such as a deadline."""
-        return self._offsets.get(airport, 0)
+        return self.world.rules.offset_at(airport, minute, self._offsets.get(airport, 0))
 
     @cached_property
     def _offsets(self) -> dict[str, int]:
         farthest_first = sorted(self.world.flights.values(), key=lambda f: -abs(f.departs - self.world.terms.now))
-        ends = (((f.origin, f.origin_offset), (f.destination, f.destination_offset)) for f in farthest_first)
-        return dict(end for both in ends for end in both)
+        ends = (
+            ((f.origin, f.origin_offset), (f.destination, f.destination_offset), (f.lands_at, f.landing_offset))
+            for f in farthest_first
+        )
+        return dict(end for three in ends for end in three)
 
     def citations(self, cause: Cause | None) -> list[str]:
         """The passages that the deciding ruling cites, if it was a ruling that decided."""
@@ -158,41 +236,50 @@ class Plan:
 
     def why_grounded(self, extra: Flight) -> tuple[str, str]:
         """For an extra that does not fly: the rule that is in its way, and a few words."""
-        crews = {rules.crew_breach(crew, extra) for crew in self.world.crews.values()}
+        crews = {self.world.rules.crew_breach(crew, extra) for crew in self.world.crews.values()}
         if None not in crews:
             if "crew-duty" in crews:
                 return "crew-duty", "every crew that is there in time would land past its duty limit"
             return "crew-report", "no crew reports there in time"
-        if all(rules.gate_breach(gate, extra) for gate in self.world.gates.values()):
+        if all(self.world.rules.gate_breach(gate, extra) for gate in self.world.gates.values()):
             return "gate", "no gate is free for it"
         return "extra", "the plan gives it no crew and gate"
 
     @property
-    def rooms(self) -> dict[str, int]:
-        """Those taken, by hotel."""
-        return {name: hotel.rooms - self.holdings.free(names.rooms(name)) for name, hotel in self.world.hotels.items()}
+    def rooms_by_night(self) -> Counter[tuple[str, str]]:
+        """Those taken, by hotel and night."""
+        taken: Counter[tuple[str, str]] = Counter()
+        for rooms in (rooms for each in self.rooms.values() for rooms in each):
+            taken[rooms.hotel, rooms.night] += rooms.rooms
+        return taken
 
     def figures(self) -> dict[str, Any]:
-        """The six measures first, then what else a desk asks. Counts are of passengers unless they say otherwise."""
+        """The seven measures first, then what else a desk asks. Counts are of passengers unless they say otherwise."""
         score = dict(zip(self.world.measures, self.holdings.score, strict=True))
+        measures = [measure for measure in REPORTED if measure in score]
         displaced = sum(each.passengers for each in self.placements)
-        overnight = [each for each in self.placements if each.overnight_at]
+        overnight = [each for each in self.placements if each.nights]
+        causes: Counter[str] = Counter()
+        for each in self.placements:
+            causes[each.original.party.cause] += each.passengers
         gaps = self.gaps()
         return {
-            **{measure: score[measure] for measure in REPORTED},
+            **{measure: score[measure] for measure in measures},
             "case": self.world.terms.name,
             "rules": self.world.rulebook.name,
             "class_order": list(self.world.rulebook.class_order),
-            "bookings": len(self.world.parties),
+            "bookings": len(set(map(booking_of, self.world.parties))),
+            "trips": len(self.world.parties),
             "displaced": displaced,
+            "displaced_by": dict(sorted(causes.items())),
             "seated": displaced - score["unseated"],
             "overnight": sum(each.passengers for each in overnight),
-            "unhoused": sum(each.passengers for each in overnight if not each.hotel),
-            "rooms": sum(self.rooms.values()),
-            "hotel_cost": sum(count * self.world.hotels[name].rate for name, count in self.rooms.items()) / 100,
+            "unhoused": sum(each.passengers for each in overnight if each.nights_without_rooms),
+            "rooms": self.rooms_by_night.total(),
+            "hotel_cost": sum(rooms.cost for each in self.rooms.values() for rooms in each) / 100,
             "extras_flown": len(self.extras),
-            "proven_optimal": {measure: gaps.get(measure) == 0 for measure in REPORTED},
-            "gaps": {measure: gaps.get(measure) for measure in REPORTED},
+            "proven_optimal": {measure: gaps.get(measure) == 0 for measure in measures},
+            "gaps": {measure: gaps.get(measure) for measure in measures},
         }
 
     def gaps(self) -> dict[str, int | None]:
@@ -205,4 +292,8 @@ class Plan:
     def is_proven(self) -> bool:
         """Whether every head count is proven optimal."""
         gaps = self.gaps()
-        return all(gaps.get(measure) == 0 for measure in REPORTED if measure != "inconvenience")
+        return all(gaps.get(measure) == 0 for measure in (*self.world.measures[:MOVED], "unseated"))
+
+
+def _is_part_of(part: Party, whole: Party) -> bool:
+    return len(part.booked) < len(whole.booked) and part.trip.destination != whole.trip.destination

@@ -6,17 +6,17 @@ from msgspec.structs import replace
 
 from scenarios.airline import names
 from scenarios.airline.case import Case, Flight, Snapshot
-from scenarios.airline.facts import Disruption, Party, Update, cohorts_of, in_order, with_seats
+from scenarios.airline.facts import Disruption, Update, cohorts_of, in_order, with_seats
 from scenarios.airline.following import Following
+from scenarios.airline.parties import Party, booking_of
 from scenarios.airline.staffing import staff
+from scenarios.airline.still_standing import carry_rooms, changes_between, what_still_stands
 from scenarios.airline.world import AirlineWorld
 from society.claims import Allocation, Claim
 from society.errors import BadInput
 from society.holdings import Holdings
-from society.world import CAPACITY
 
 FEWEST_MISSED = 5  # So few may well have cancelled, however small the case.
-REASONS = {CAPACITY: "its cabin no longer has the seats", "timing": "its journey now arrives past its delay limit"}
 
 
 def reconcile(world: AirlineWorld, holdings: Holdings, sent: Snapshot) -> tuple[Update, Allocation, tuple[str, ...]]:
@@ -24,7 +24,7 @@ def reconcile(world: AirlineWorld, holdings: Holdings, sent: Snapshot) -> tuple[
     flown = {flight for party in world.parties.values() for flight in _flights_left_on(party, world)}
     misplaced: dict[str, str] = {}
     if sent.is_forced:
-        grounded_after_all = {f.id for f in sent.flights if f.status == "cancelled" or f.departs >= sent.terms.now}
+        grounded_after_all = {f.id for f in sent.flights if not f.has_left(sent.terms.now)}
         misplaced = _misplaced(world, sent, flown & grounded_after_all)
         flown -= grounded_after_all
     else:
@@ -32,26 +32,25 @@ def reconcile(world: AirlineWorld, holdings: Holdings, sent: Snapshot) -> tuple[
     _check(world, holdings, sent, flown)
     flights = _all_flights(world, in_order(sent), flown)
     snapshot = _with_what_has_left(world, holdings, sent, flights)
-    ticketed = {flight for booking in snapshot.bookings if booking.id in world.parties for flight in booking.flights}
+    known = set(map(booking_of, world.parties))
+    ticketed = {flight for booking in snapshot.bookings if booking.id in known for flight in booking.flights}
     extras = _extras_that_fly(world, holdings, snapshot, flights, ticketed)
-    grounded = {
-        flight.id: replace(flight, status="cancelled")
-        for flight in flights.values()
-        if flight.status == "extra" and flight.id not in extras
-    }
-    following = Following(world, holdings.held, snapshot, flights | grounded, misplaced)
+    following = Following(world, holdings.held, replace(snapshot, flights=tuple(flights.values())), extras, misplaced)
     # An extra of ours that is now on the schedule goes on holding its crew and gate, while it has them.
     ours = {name: replace(flights[name], status="extra") for name in extras}
     update = _update(world, snapshot, with_seats((flights | ours).values(), following.released), following.parties)
+    given = holdings.in_order(claim for claim in holdings.held.values() if claim.kind == names.ROOM)
+    rooms, used = carry_rooms(world, given, holdings.held, snapshot.terms.now)
+    update = replace(update, used_rooms=used)
     claims = {claim.subject: claim for claim in extras.values()} | following.claims
-    after, lost = _what_still_works(world.updated(update, claims), holdings, claims)
+    after, lost = what_still_stands(world.updated(update, claims), holdings, claims, rooms)
     settled = (
         claim.subject
         for name, claim in extras.items()
         if name in ticketed or flights[name].status == "scheduled" or flights[name].departs < snapshot.terms.now
     )
     pins = tuple(subject for subject in settled if subject not in holdings.pinned)
-    return replace(update, lost=misplaced | following.lost | lost), Allocation.between(holdings.held, after.held), pins
+    return replace(update, lost=misplaced | following.lost | lost), changes_between(holdings.held, after), pins
 
 
 def is_news(world: AirlineWorld, holdings: Holdings, snapshot: Snapshot) -> bool:
@@ -61,13 +60,11 @@ def is_news(world: AirlineWorld, holdings: Holdings, snapshot: Snapshot) -> bool
 
 
 def _flights_left_on(party: Party, world: AirlineWorld) -> Iterable[str]:
-    for flight, _ in (*party.flown, *party.fixed):
-        if world.flights[flight].departs < world.terms.now:
+    for flight, _ in (*party.flown, *(party.fixed or ())):
+        if world.flights[flight].has_left(world.terms.now):
             yield flight
-    origins = [world.flights[flight].origin for flight in party.booked]
-    if not party.flown and party.trip.start in origins:
-        inbound = party.booked[: origins.index(party.trip.start)]
-        yield from (flight for flight in inbound if world.flights[flight].departs < world.terms.now)
+    if not party.flown:
+        yield from (flight for flight in party.booked[: party.kept] if world.flights[flight].has_left(world.terms.now))
 
 
 def _misplaced(world: AirlineWorld, snapshot: Case, never_left: Collection[str]) -> dict[str, str]:
@@ -76,7 +73,7 @@ def _misplaced(world: AirlineWorld, snapshot: Case, never_left: Collection[str])
     for name, party in world.parties.items():
         if flight := next((flight for flight in _flights_left_on(party, world) if flight in never_left), None):
             misplaced[name] = f"{flight} had not left after all"
-        elif snapshot.terms.now < party.trip.ready == world.terms.now:
+        elif snapshot.terms.now < party.trip.waits_from == world.terms.now:
             misplaced[name] = "an earlier snapshot had the wrong time"
     return misplaced
 
@@ -90,7 +87,7 @@ def _check_is_plausible(world: AirlineWorld, holdings: Holdings, snapshot: Case)
         )
     legs = {party: world.itinerary(party, holdings.held.get(party)).legs for party in world.trips}
     waiting = [party for party, each in legs.items() if not each or each[-1].departs >= now]
-    missing = sum(party not in listed for party in waiting)
+    missing = sum(booking_of(party) not in listed for party in waiting)
     if missing >= FEWEST_MISSED and 2 * missing > len(waiting):
         raise BadInput(
             f"The snapshot lacks {missing:,} of the {len(waiting):,} bookings that have yet to fly. "
@@ -99,7 +96,7 @@ def _check_is_plausible(world: AirlineWorld, holdings: Holdings, snapshot: Case)
 
 
 def _check(world: AirlineWorld, holdings: Holdings, snapshot: Case, flown: Collection[str]) -> None:
-    if snapshot.rulebook != world.rulebook:
+    if not snapshot.rulebook.decides_as(world.rulebook):
         raise BadInput("The snapshot has another rulebook than the run. Keep the rulebook, or start a new run.")
     flights = {flight.id: flight for flight in snapshot.flights}
     for old in world.flights.values():
@@ -139,7 +136,7 @@ def _all_flights(world: AirlineWorld, snapshot: Case, flown: Collection[str]) ->
     for old in world.flights.values():
         if old.id not in flights:
             flights[old.id] = old if old.departs < now else replace(old, status="cancelled")
-        elif old.id in flown and flights[old.id].departs >= now:
+        elif old.id in flown and not flights[old.id].has_left(now):
             # A delay that is posted late moves the landing. The seats have been taken, and are not offered again.
             flights[old.id] = replace(flights[old.id], departs=old.departs)
     return flights
@@ -153,12 +150,13 @@ def _extras_that_fly(
     wanted = [
         flight
         for flight in flights.values()
-        if (flight.id in staffed and flight.status != "cancelled")
-        or (flight.id in ticketed and flight.status == "extra")
+        if (flight.id in staffed and flight.takes_passengers) or (flight.id in ticketed and flight.status == "extra")
     ]
     wanted.sort(key=lambda flight: (flight.departs >= now, names.extra(flight.id) not in before.pinned))
     as_extras = tuple(replace(flight, status="extra") for flight in wanted)
-    facts = Disruption(now, snapshot.terms, world.rulebook, as_extras, snapshot.crews, snapshot.gates, (), ())
+    facts = Disruption(
+        now, snapshot.terms, world.rulebook, snapshot.network, as_extras, snapshot.crews, snapshot.gates, (), ()
+    )
     apron = AirlineWorld(facts, before.held)
     after = Holdings(apron)
     for flight in [flight for flight in wanted if flight.id not in staffed or after.offer(staffed[flight.id])]:
@@ -170,6 +168,8 @@ def _extras_that_fly(
 def _update(world: AirlineWorld, snapshot: Case, flights: Iterable[Flight], parties: Mapping[str, Party]) -> Update:
     return Update(
         terms=snapshot.terms,
+        rulebook=None if snapshot.rulebook == world.rulebook else snapshot.rulebook,
+        network=None if snapshot.network == world.facts.network else snapshot.network,
         flights=tuple(flight for flight in flights if flight != world.flights.get(flight.id)),
         crews=None if snapshot.crews == world.facts.crews else snapshot.crews,
         gates=None if snapshot.gates == world.facts.gates else snapshot.gates,
@@ -177,21 +177,3 @@ def _update(world: AirlineWorld, snapshot: Case, flights: Iterable[Flight], part
         cohorts=cohorts_of({name: party for name, party in parties.items() if party != world.parties.get(name)}),
         gone=tuple(name for name in world.parties if name not in parties),
     )
-
-
-def _what_still_works(
-    world: AirlineWorld, before: Holdings, claims: Mapping[str, Claim]
-) -> tuple[Holdings, dict[str, str]]:
-    """Puts claims back one by one: extras, journeys, rooms. Where seats have gone, the last in precedence lose."""
-    after, lost = Holdings(world), {}
-    after.apply(Allocation(grant=tuple(claim for claim in claims.values() if claim.kind == names.EXTRA)))
-    parties = sorted(world.parties, key=lambda party: (party not in before.pinned, world.precedence(party)))
-    for party in parties:
-        if party in claims and (rule := after.offer(claims[party])):
-            lost[party] = REASONS.get(rule, f"its journey now breaks the rule `{rule}`")
-    for party in parties if world.hotels else ():
-        room = before.held.get(names.room_for(party))
-        if room and (hotel := world.hotels.get(names.wanted(room, "rooms"))):
-            repriced = world.room_claim(room.desk, party, hotel)
-            after.offer(room if room.asks_the_same(repriced) else repriced)
-    return after, lost

@@ -10,7 +10,7 @@ from scenarios.airline.case import CABINS, Flight
 from scenarios.airline.measures import is_served
 from scenarios.airline.parties import Trip
 from scenarios.airline.rulebook import Contention
-from scenarios.airline.timetable import Route
+from scenarios.airline.rules import Route
 from society.claims import Referral
 from society.holdings import Holdings
 
@@ -28,6 +28,8 @@ def referrals(world: "AirlineWorld", holdings: Holdings, subjects: Collection[st
             continue
         if party in world.promised and not world.promised[party].asks_the_same(holdings.held.get(party)):
             found.append(_moved(world, holdings, party))
+        if party in world.earlier_trips and world.waits_for(party, holdings.held):
+            continue  # No seat would serve it.
         if trip.category != "general":
             found.append(_contention(world, holdings, party))
         if trip.is_minor and MINOR_REROUTING in world.rulebook.passages:
@@ -52,14 +54,14 @@ def _contention(world: "AirlineWorld", holdings: Holdings, party: str) -> Referr
     """A failed party that would be served but for a party that no rule puts before it."""
     trip = world.trips[party]
     contentions = [contention for contention in world.rulebook.contentions if contention.over == trip.category]
-    if not contentions or is_served(trip, world.itinerary(party, holdings.held.get(party)).legs):
+    if not contentions or is_served(trip, world.itinerary(party, holdings.held.get(party)).route):
         return None
     routes = [route for route in _open_routes(world, holdings, party, trip) if is_served(trip, route)]
     for contention in sorted(contentions, key=lambda contention: contention.kind):
         for route in routes:
-            in_the_way = [_rivals(world, holdings, trip, leg, contention) for leg in route]
+            in_the_way = [_rivals(world, holdings, trip, leg, contention) for leg in route.legs]
             if None not in in_the_way and any(in_the_way):
-                leg, rivals = next((leg, rivals) for leg, rivals in zip(route, in_the_way, strict=True) if rivals)
+                leg, rivals = next((leg, rivals) for leg, rivals in zip(route.legs, in_the_way, strict=True) if rivals)
                 return Referral(contention.passage, party, rivals[-1], _seats([leg]))
     return None
 
@@ -73,7 +75,7 @@ def _rivals(
         if holdings.free(seat) >= trip.passengers:
             return []
         rivals = [other for other in holdings.holders(seat) if _contends(world.trips[other], trip, contention)]
-        rivals = [other for other in rivals if other not in holdings.pinned]
+        rivals = [other for other in rivals if not holdings.is_firm(other)]
         if holdings.free(seat) + sum(world.trips[other].passengers for other in rivals) >= trip.passengers:
             best = rivals
     return best
@@ -87,10 +89,10 @@ def _contends(holder: Trip, failed: Trip, contention: Contention) -> bool:
 
 def _forbidden_rerouting(world: "AirlineWorld", holdings: Holdings, party: str) -> Referral | None:
     """A minor who would arrive sooner but for the carrier's rule for minors."""
-    trip, legs = world.trips[party], world.itinerary(party, holdings.held.get(party)).legs
+    trip, standing = world.trips[party], world.itinerary(party, holdings.held.get(party)).route
     allowed = world.timetable.routes(trip)
     for route in _open_routes(world, holdings, party, replace(trip, is_minor=False)):
-        if route in allowed or (legs and legs[-1].arrives <= route[-1].arrives):
+        if route in allowed or (standing and standing.arrives <= route.arrives):
             return None
         return Referral(MINOR_REROUTING, party)
     return None
@@ -98,11 +100,8 @@ def _forbidden_rerouting(world: "AirlineWorld", holdings: Holdings, party: str) 
 
 def _open_routes(world: "AirlineWorld", holdings: Holdings, party: str, trip: Trip) -> Iterable[Route]:
     """Routes that fly, that the party may take, and whose cabins could hold it if they were empty."""
-    barred = world.barred_flights(party, holdings.barred)
-    for route in world.timetable.routes(trip):
-        if all(max(leg.free) >= trip.passengers and leg.id not in barred for leg in route) and all(
-            world.flies(leg, holdings.held) for leg in route
-        ):
+    for route in world.routes(party, holdings.barred, trip):
+        if all(max(leg.free) >= trip.passengers for leg in route.legs) and world.flies(route.legs, holdings.held):
             yield route
 
 

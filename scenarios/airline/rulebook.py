@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 Protected = Literal["medical", "minor", "assistance", "connection"]
 Category = Literal[Protected, "general"]
@@ -14,6 +15,10 @@ BUILT_IN = ("us", "eu261")
 
 VULNERABLE: tuple[Category, ...] = ("medical", "minor", "assistance")
 STRANDED = "vulnerable_stranded"
+CITED_RULES = (
+    *("capacity", "whole-party", "route", "timing", "minor", "assistance", "extra", "crew-report", "crew-duty"),
+    *("gate", "rooms", "decided", "tie-break", "late-trip", "earlier-trip", "skipped-stay"),
+)
 
 Cost = Annotated[int, Meta(ge=0, le=10_000)]
 Factor = Annotated[int, Meta(ge=0, le=10)]
@@ -130,6 +135,15 @@ class Rulebook(Section, frozen=True):
         if self.nights.counts_stranded:
             protective.insert(1 + max(map(self.rank, VULNERABLE)), STRANDED)
         return (*protective, "moved", "unseated", "inconvenience")
+
+    @property
+    def cited_passages(self) -> set[str]:
+        """Those that a ruling or an exception may cite."""
+        return {*CITED_RULES, *self.measures, *(contention.passage for contention in self.contentions)}
+
+    def decides_as(self, other: "Rulebook") -> bool:
+        """Whether the two differ in nothing but the words of their passages."""
+        return self.passages.keys() == other.passages.keys() and replace(other, passages=self.passages) == self
 
     def weight(self, category: Category, tier: int) -> int:
         by_tier = self.weights.by_tier

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import msgspec
 from msgspec import Raw
 
+from scenarios.airline import format_1
 from scenarios.airline.arms import POLICIES, arm_named
 from scenarios.airline.case import Snapshot
 from scenarios.airline.duty_manager import DutyManager
@@ -12,6 +13,8 @@ from scenarios.airline.facts import Disruption, disruption_of
 from scenarios.airline.generators import GENERATORS
 from scenarios.airline.override import Override, override
 from scenarios.airline.reconcile import reconcile
+from scenarios.airline.rulebook import compose
+from scenarios.airline.upgrade import upgrade
 from scenarios.airline.world import AirlineWorld
 from society.desk import Desk
 from society.entries import Amendment, Charter, Facts
@@ -48,6 +51,13 @@ def airline(world: World) -> AirlineWorld:
     return world
 
 
+def _snapshot(payload: Raw) -> Snapshot:
+    """One that an earlier release left in the inbox lacks the rulebook's newer figures."""
+    sent = msgspec.json.decode(payload, type=dict[str, Raw])
+    sent["rulebook"] = Raw(msgspec.json.encode(compose(msgspec.json.decode(sent["rulebook"]))))
+    return msgspec.json.decode(msgspec.json.encode(sent), type=Snapshot)
+
+
 class Airline(NegotiationScenario):
     name = "airline"
 
@@ -74,11 +84,18 @@ class Airline(NegotiationScenario):
     def admit(self, request: Request, holdings: Holdings, round_number: int) -> Amendment:
         world = airline(holdings.world)
         if request.kind == "update":
-            update, allocation, pins = reconcile(world, holdings, msgspec.json.decode(request.payload, type=Snapshot))
+            update, allocation, pins = reconcile(world, holdings, _snapshot(request.payload))
         else:
-            order = msgspec.json.decode(request.payload, type=Override)
-            (update, allocation), pins = override(world, holdings, order), (order.party,)
+            update, allocation, party = override(world, holdings, msgspec.json.decode(request.payload, type=Override))
+            pins = (party,)
         return Amendment(round_number, request.by, request.reason, Raw(msgspec.json.encode(update)), allocation, pins)
+
+    def restate(self, content: Raw, log_format: int, before: World | None) -> Raw:
+        return format_1.restate(content, airline(before).flights if before else {})
+
+    def upgrade(self, holdings: Holdings, round_number: int, *, is_at_rest: bool) -> Amendment:
+        update, allocation = upgrade(airline(holdings.world), holdings, is_at_rest=is_at_rest)
+        return Amendment(round_number, "", "", Raw(msgspec.json.encode(update)), allocation)
 
     def standing(self, holdings: Holdings) -> str:
         score = dict(zip(holdings.world.measures, holdings.score, strict=True))

@@ -1,14 +1,14 @@
-"""A scratch count of seats, for planning many claims before any is granted."""
+"""Which cabin a party fits in: a scratch count of seats, for planning many journeys before any is granted."""
 
 from collections.abc import Callable, Iterable
 from functools import cache
 
 from scenarios.airline import names
-from scenarios.airline.case import CABINS
+from scenarios.airline.case import CABINS, Flight, Journey
 from scenarios.airline.measures import cabin_cost
-from scenarios.airline.parties import Journey, Trip
+from scenarios.airline.parties import Trip
 from scenarios.airline.rulebook import Costs
-from scenarios.airline.timetable import Route
+from scenarios.airline.rules import Route
 
 
 @cache
@@ -23,7 +23,7 @@ class Spare:
     def __init__(self, units: Callable[[str], int], costs: Costs) -> None:
         """`units` gives the seats to start from, by resource."""
         self._units = units
-        self._costs = costs
+        self._preferences = {booked: cabins_by_preference(booked, costs) for booked in CABINS}
         self._left: dict[str, dict[str, int]] = {}
 
     def on(self, flight: str) -> dict[str, int]:
@@ -31,28 +31,28 @@ class Spare:
             left = self._left[flight] = {cabin: self._units(names.seat(flight, cabin)) for cabin in CABINS}
         return left
 
-    def fit(self, trip: Trip, route: Route) -> Journey:
-        """The route, in the best cabins that have room for the party. Empty if some leg has none."""
+    def fit(self, trip: Trip, legs: Iterable[Flight]) -> Journey | None:
+        """The flights, in the best cabins that have room for the party. None if one of them has none."""
         journey = []
-        for leg in route:
+        for leg in legs:
             left = self.on(leg.id)
-            for cabin in cabins_by_preference(trip.cabin, self._costs):
+            for cabin in self._preferences[trip.cabin]:
                 if left[cabin] >= trip.passengers:
                     journey.append((leg.id, cabin))
                     break
             else:
-                return ()
+                return None
         return tuple(journey)
 
-    def first_fit(self, trip: Trip, routes: Iterable[Route]) -> Journey:
+    def first_fit(self, trip: Trip, routes: Iterable[Route]) -> Journey | None:
         for route in routes:
-            if journey := self.fit(trip, route):
+            if (journey := self.fit(trip, route.legs)) is not None:
                 return journey
-        return ()
+        return None
 
-    def take(self, journey: Journey, passengers: int) -> None:
-        for flight, cabin in journey:
+    def take(self, journey: Journey | None, passengers: int) -> None:
+        for flight, cabin in journey or ():
             self.on(flight)[cabin] -= passengers
 
-    def give_back(self, journey: Journey, passengers: int) -> None:
+    def give_back(self, journey: Journey | None, passengers: int) -> None:
         self.take(journey, -passengers)

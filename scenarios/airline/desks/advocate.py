@@ -1,16 +1,42 @@
-"""The Passenger-Advocate wants no protected party failed. It alone knows needs and deadlines."""
+"""The Passenger-Advocate wants no protected party failed or stranded. It alone knows needs and deadlines."""
 
 from scenarios.airline import names
+from scenarios.airline.case import Journey
 from scenarios.airline.desks.extras import ExtrasPlan
-from scenarios.airline.measures import is_served
-from scenarios.airline.parties import Journey, Trip
+from scenarios.airline.measures import MOVED
+from scenarios.airline.parties import Trip
+from scenarios.airline.rules import Route
 from scenarios.airline.seats import Spare
-from scenarios.airline.timetable import Route
 from scenarios.airline.world import AirlineWorld
-from society.claims import Bid
+from society.claims import Bid, Score
 from society.desk import Desk, View
 
 STAKES = (8, 6, 5, 3)  # By class, in the rulebook's order.
+
+
+def harm(world: AirlineWorld, party: str, view: View) -> Score:
+    """The party's share of the measures that protect, as the ledger stands."""
+    return world.cost(party, view.held.get(party))[:MOVED]
+
+
+def helpful_routes(world: AirlineWorld, party: str, view: View) -> tuple[list[Route], list[Route]]:
+    """Those that would serve the party in full, and those that would only lessen its harm. The best come first."""
+    trip, routes, standing = world.trips[party], world.routes(party, view.barred), harm(world, party, view)
+    harms = world.scoring.harms(trip, routes)
+    serving = [route for route, left in zip(routes, harms, strict=True) if not any(left)]
+    lesser = sorted((place for place, left in enumerate(harms) if any(left) and left < standing), key=harms.__getitem__)
+    # The latest that meets a deadline leaves the earlier seats to tighter ones.
+    return serving if trip.deadline is None else serving[::-1], [routes[place] for place in lesser]
+
+
+def contestable_seats(world: AirlineWorld, view: View) -> dict[str, int]:
+    """Every seat but those on which late parties stay, which nobody can take from them."""
+    seats = dict(world.capacity)
+    for party, own in world.fallbacks.items():
+        if own.asks_the_same(view.held[party]):
+            for seat, passengers in own.wants.items():
+                seats[seat] -= passengers
+    return seats
 
 
 class Advocate(Desk):
@@ -21,27 +47,29 @@ class Advocate(Desk):
 
     def bid(self, view: View) -> Bid:
         world, costs = self._world, self._world.rulebook.costs
-        extras = ExtrasPlan(world, view, self.name)
+        extras, contestable = ExtrasPlan(world, view, self.name), contestable_seats(world, view)
         free = Spare(view.free, costs)
         # What would be left if only protected parties flew, each class before the next.
-        rightful = Spare(lambda resource: world.capacity.get(resource, 0), costs)
-        claims, yields, balance = [], [], view.balance
+        rightful, empty = (Spare(lambda seat: contestable.get(seat, 0), costs) for _ in range(2))
+        claims, yields, balance, seated = [], [], view.balance, set(view.held)
         for party in world.protected:
-            trip, standing = world.trips[party], world.itinerary(party, view.held.get(party))
-            contest = view.contests.get(party)
-            if is_served(trip, standing.legs):
-                rightful.take(standing.journey, trip.passengers)
+            trip, standing, contest = world.trips[party], view.held.get(party), view.contests.get(party)
+            if not any(harm(world, party, view)):
+                if standing and not standing.asks_the_same(world.fallbacks.get(party)):
+                    rightful.take(world.journey(party, standing), trip.passengers)
                 if contest and contest.claim.desk == self.name:
                     yields.append(party)
             elif contest:
-                rightful.take(world.itinerary(party, contest.claim).journey, trip.passengers)
-            elif self._should_ask(party, trip, view):
+                rightful.take(world.journey(party, contest.claim), trip.passengers)
+            elif self._should_ask(party, trip, view) and not world.waits_for(party, seated):
                 # A party that has lost its contest still takes a seat that comes free.
                 stake = 0 if party in view.lost else min(STAKES[world.rank(party)], view.stake_cap, balance)
-                if journey := self._choose(party, trip, view, extras, (free, rightful) if stake else (free,), stake):
+                pools = (free, rightful, empty) if stake else (free,)
+                if (journey := self._choose(party, view, extras, pools, stake)) is not None:
                     free.take(journey, trip.passengers)
                     rightful.take(journey, trip.passengers)
                     claims.append(names.journey_claim(self.name, party, journey, trip.passengers, stake))
+                    seated.add(party)
                     balance -= stake
         return Bid(claims=(*extras.claims.values(), *claims), yields=tuple(yields))
 
@@ -51,24 +79,23 @@ class Advocate(Desk):
         return party not in view.pinned and (is_particular or view.round > 1)
 
     def _choose(
-        self, party: str, trip: Trip, view: View, extras: ExtrasPlan, pools: tuple[Spare, ...], stake: int
-    ) -> Journey:
-        routes = self._serving_routes(party, trip, view)
-        flying = [route for route in routes if all(map(extras.flies, route))]
-        for pool in pools:
-            if journey := pool.first_fit(trip, flying):
-                return journey
-        for route in routes if self._world.extras else ():
-            if (journey := pools[0].fit(trip, route)) and extras.staff(route, stake):
-                return journey
-        # Others of its own parties have these seats, but a ruling may find a way to serve them all.
-        empty = Spare(lambda resource: self._world.capacity.get(resource, 0), self._world.rulebook.costs)
-        return empty.first_fit(trip, flying) if stake else ()
+        self, party: str, view: View, extras: ExtrasPlan, pools: tuple[Spare, ...], stake: int
+    ) -> Journey | None:
+        """Of the routes that serve it: free seats, else seats to contest, else an extra.
 
-    def _serving_routes(self, party: str, trip: Trip, view: View) -> list[Route]:
-        barred = self._world.barred_flights(party, view.barred)
-        routes = [route for route in self._world.timetable.routes(trip) if is_served(trip, route)]
-        if barred:
-            routes = [route for route in routes if barred.isdisjoint(leg.id for leg in route)]
-        # The latest that meets a deadline leaves the earlier seats to tighter ones.
-        return routes if trip.deadline is None else routes[::-1]
+        The last pool holds seats that others of its own parties have, since a ruling may find a way to serve them all.
+        """
+        world, trip = self._world, self._world.trips[party]
+        serving, lesser = helpful_routes(world, party, view)
+        flying = [route for route in serving if extras.flies(route.legs)]
+        for pool in pools[:2]:
+            if (journey := pool.first_fit(trip, flying)) is not None:
+                return journey
+        for route in serving if world.extras else ():
+            if (journey := pools[0].fit(trip, route.legs)) and extras.staff(route.legs, stake):
+                return journey
+        if stake and (journey := pools[2].first_fit(trip, flying)) is not None:
+            return journey
+        # Nothing serves it in full, but a late journey is better than being stranded.
+        lesser = [route for route in lesser if extras.flies(route.legs)]
+        return next((journey for pool in pools[:2] if (journey := pool.first_fit(trip, lesser)) is not None), None)

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 
 from scenarios.airline import names
 from scenarios.airline.case import Flight
-from scenarios.airline.rules import turns_overlap
 from scenarios.airline.world import AirlineWorld
 from society.claims import Claim
 from society.desk import View
@@ -22,14 +21,18 @@ class ExtrasPlan:
             self._objected[objection.subject].update(objection.resources)
         self._standing = world.staffed(view.held)
 
-    def flies(self, flight: Flight) -> bool:
-        return flight.status != "extra" or flight.id in self._standing or flight.id in self.claims
+    def flies(self, flights: Iterable[Flight]) -> bool:
+        return not self._world.extras or all(
+            flight.status != "extra" or flight.id in self._standing or flight.id in self.claims for flight in flights
+        )
 
     def staff(self, flights: Iterable[Flight], stake: int = 0) -> bool:
         """Plans for all of the flights to fly, or changes nothing. With a stake it will contest a crew in use."""
+        if not self._world.extras:
+            return True
         before = dict(self.claims)
         for flight in flights:
-            if not self.flies(flight):
+            if not self.flies((flight,)):
                 if (claim := self._claim(flight, stake)) is None:
                     self.claims = before
                     return False
@@ -52,7 +55,7 @@ class ExtrasPlan:
         busy_gates = {
             names.wanted(claim, "gate")
             for other, claim in (self._standing | self.claims).items()
-            if turns_overlap(flight, self._world.extras[other])
+            if self._world.rules.turns_overlap(flight, self._world.extras[other])
         }
         gates = [
             gate.id

@@ -18,7 +18,5 @@ class HotelDesk(Desk):
         if view.round == 1 or not self._world.hotels:
             return Bid()
         in_play = {party for subject, contest in view.contests.items() for party in (subject, *contest.against)}
-        waiting = [
-            party for party in self._world.parties if party not in in_play and names.room_for(party) not in view.held
-        ]
+        waiting = [party for party in self._world.parties if party not in in_play]
         return Bid(claims=tuple(house(self._world, self.name, waiting, view.held, view.free)))

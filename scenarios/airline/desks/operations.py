@@ -6,7 +6,6 @@ from collections.abc import Iterable
 
 from scenarios.airline import names
 from scenarios.airline.case import Flight
-from scenarios.airline.rules import crew_breach, gate_breach
 from scenarios.airline.world import AirlineWorld
 from society.claims import Bid, Objection
 from society.desk import Desk, View
@@ -37,7 +36,7 @@ class CrewLegality(Objector):
 
     def breaches(self, flight: Flight) -> Iterable[tuple[str, str | None]]:
         crews = (crew for crew in self._world.crews.values() if crew.airport == flight.origin)
-        return ((names.crew(crew.id), crew_breach(crew, flight)) for crew in crews)
+        return ((names.crew(crew.id), self._world.rules.crew_breach(crew, flight)) for crew in crews)
 
 
 class GateGround(Objector):
@@ -45,4 +44,4 @@ class GateGround(Objector):
 
     def breaches(self, flight: Flight) -> Iterable[tuple[str, str | None]]:
         gates = (gate for gate in self._world.gates.values() if gate.airport == flight.origin)
-        return ((names.gate(gate.id), gate_breach(gate, flight)) for gate in gates)
+        return ((names.gate(gate.id), self._world.rules.gate_breach(gate, flight)) for gate in gates)

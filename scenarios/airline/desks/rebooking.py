@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable
 
+from msgspec.structs import replace
+
 from scenarios.airline import names
+from scenarios.airline.case import Journey
 from scenarios.airline.desks.extras import ExtrasPlan
 from scenarios.airline.facts import Cohort
-from scenarios.airline.parties import Journey, Trip
+from scenarios.airline.parties import Trip
+from scenarios.airline.rules import Route
 from scenarios.airline.seats import Spare
-from scenarios.airline.timetable import Route
 from scenarios.airline.world import AirlineWorld
 from society.claims import Bid, Claim, Contest
 from society.desk import Desk, View
@@ -16,7 +19,9 @@ SWAP_STAKE = 1
 
 
 def without_needs(trip: Trip) -> Trip:
-    return Trip(trip.passengers, trip.cabin, trip.start, trip.destination, trip.ready, trip.due, trip.latest)
+    if trip.category == "general" and trip.weight == 1:
+        return trip
+    return replace(trip, deadline=None, category="general", weight=1, is_minor=False, is_assisted=False, stops=0)
 
 
 class Rebooking(Desk):
@@ -29,11 +34,11 @@ class Rebooking(Desk):
         plan = _Plan(self._world, view)
         for contest in view.contests.values():
             plan.answer(contest)
-        cohorts = sorted(self._world.facts.cohorts, key=_urgency)
+        cohorts = sorted((each for each in self._world.facts.cohorts if each.party.status == "open"), key=_urgency)
         for cohort in cohorts:
             plan.seat(cohort)
-        if self._world.extras:
-            for cohort in cohorts:
+        for cohort in cohorts:
+            if cohort.party.trip.own or self._world.extras:
                 plan.hasten(cohort)
         return Bid(claims=(*plan.extras.claims.values(), *plan.claims.values()), yields=tuple(plan.yields))
 
@@ -52,7 +57,8 @@ class _Plan:
         self.yields: list[str] = []
         self._balance = view.balance
         self._in_play = {subject for contest in view.contests.values() for subject in contest.against}
-        self._with_room: dict[tuple[object, ...], list[Route]] = {}
+        self._seated = set(view.held)
+        self._with_room: dict[tuple[int, int], list[Route]] = {}
 
     def answer(self, contest: Contest) -> None:
         """Yields if that leaves nobody unseated. Failing that, it asks for the challenger's seats in exchange."""
@@ -61,7 +67,9 @@ class _Plan:
             if not any(challenger in other.against for other in self.view.contests.values()):
                 self.yields.append(challenger)  # The party is no longer threatened.
             return
-        if contest.claim.kind != names.JOURNEY or not all(map(self._may_move, contest.against)):
+        # Giving up a party's seats for a moment would send a late one back, and unseat the later trips of another.
+        is_tied = any(party in self.world.fallbacks or party in self.world.later_trips for party in contest.against)
+        if contest.claim.kind != names.JOURNEY or is_tied or not all(map(self._may_move, contest.against)):
             return
         bumped = [party for party in contest.against if party != challenger]
         wanted = {names.seat_named(resource)[0] for resource in contest.claim.wants}
@@ -74,8 +82,8 @@ class _Plan:
         found: dict[str, Journey] = {}
         for party in parties:
             trip = self._trip(party)
-            routes = (route for route in self._routes(party, trip) if avoiding.isdisjoint(leg.id for leg in route))
-            if not (journey := self.spare.first_fit(trip, (r for r in routes if all(map(self.extras.flies, r))))):
+            routes = (r for r in self._routes(party, trip) if avoiding.isdisjoint(leg.id for leg in r.legs))
+            if (journey := self.spare.first_fit(trip, (r for r in routes if self.extras.flies(r.legs)))) is None:
                 for other, taken in found.items():
                     self.spare.give_back(taken, self._trip(other).passengers)
                 return False
@@ -88,70 +96,93 @@ class _Plan:
     def _offer_swap(self, parties: list[str], challenger: str) -> None:
         vacated = self.world.itinerary(challenger, self.view.held[challenger])
         seats = self._trip(challenger).passengers
-        for party in parties:
+        for party in parties if vacated.journey else ():
             trip = self._trip(party)
             is_willing = party not in self.view.lost and party not in self.view.contests and self._balance >= SWAP_STAKE
-            if is_willing and trip.passengers <= seats and vacated.legs in self._routes(party, trip):
+            if (
+                is_willing
+                and trip.passengers <= seats
+                and any(r.legs == vacated.legs for r in self._routes(party, trip))
+            ):
                 seats -= trip.passengers
                 self._balance -= SWAP_STAKE
-                self._claim(party, vacated.journey, SWAP_STAKE)
+                self._claim(party, vacated.journey or (), SWAP_STAKE)
 
     def seat(self, cohort: Cohort) -> None:
-        held, view = self.view.held, self.view
-        if not (waiting := [party for party in cohort.members if party not in held]) or cohort.party.status != "open":
+        view = self.view
+        if not (waiting := [party for party in cohort.members if party not in self._seated]):
             return
         trip = self._trip(waiting[0])
         for party in waiting:
-            if party in view.refused or party in view.contests:
+            if self._is_refused(party) or party in view.contests or self.world.waits_for(party, self._seated):
                 continue
-            if journey := self._find(trip, self._routes_with_room(party, trip)):
+            if (journey := self._find(trip, self._routes_with_room(party, trip))) is not None:
                 self._claim(party, journey)
             elif party not in view.barred:
                 return  # The rest of the cohort would fare no better.
 
     def hasten(self, cohort: Cohort) -> None:
-        """Moves parties to an extra that arrives sooner."""
+        """Moves a late party off its own flights, and any party to an extra, where that does it good."""
+        world, trip = self.world, self._trip(cohort.members[0])
         for party in cohort.members:
-            if self._may_move(party) and party not in self._in_play:
-                trip, standing = self._trip(party), self.world.itinerary(party, self.view.held[party])
-                sooner = [route for route in self._routes(party, trip) if route[-1].arrives < standing.legs[-1].arrives]
-                if journey := self._find(trip, (r for r in sooner if any(leg.status == "extra" for leg in r))):
+            is_on_own = bool(trip.own) and world.fallbacks[party].asks_the_same(self.view.held[party])
+            is_free = self._is_open(party) if is_on_own else self._may_move(party)
+            if not is_free or party in self._in_play or world.waits_for(party, self._seated):
+                continue
+            routes = self._routes_with_room(party, trip)
+            if not is_on_own:
+                routes = [route for route in routes if any(leg.status == "extra" for leg in route.legs)]
+            if not routes:
+                continue
+            standing = world.itinerary(party, self.view.held[party])
+            as_it_stands = world.scoring.score(trip, *standing)
+            for route in routes:
+                if (journey := self.spare.fit(trip, route.legs)) is None:
+                    continue
+                if world.scoring.score(trip, journey, route) >= as_it_stands:
+                    break
+                if self.extras.staff(route.legs):
+                    self.spare.take(journey, trip.passengers)
                     self.spare.give_back(standing.journey, trip.passengers)
                     self._claim(party, journey)
+                    break
 
-    def _find(self, trip: Trip, routes: Iterable[Route]) -> Journey:
+    def _find(self, trip: Trip, routes: Iterable[Route]) -> Journey | None:
         for route in routes:
-            if (journey := self.spare.fit(trip, route)) and self.extras.staff(route):
+            if (journey := self.spare.fit(trip, route.legs)) is not None and self.extras.staff(route.legs):
                 self.spare.take(journey, trip.passengers)
                 return journey
-        return ()
+        return None
 
     def _routes_with_room(self, party: str, trip: Trip) -> list[Route]:
         """The routes, less the leading ones that have filled up for parties of this size."""
-        if party in self.view.barred:
-            return self._routes(party, trip)
-        key = trip.start, trip.destination, trip.ready, trip.latest, trip.passengers
-        if (routes := self._with_room.get(key)) is None:
-            routes = self._with_room[key] = list(self._routes(party, trip))
-        while routes and not self.spare.fit(trip, routes[0]):
+        ranked = self._routes(party, trip)
+        if (routes := self._with_room.get(key := (id(ranked), trip.passengers))) is None:
+            routes = self._with_room[key] = list(ranked)
+        while routes and self.spare.fit(trip, routes[0].legs) is None:
             del routes[0]
         return routes
 
     def _routes(self, party: str, trip: Trip) -> list[Route]:
-        routes = self.world.timetable.routes(trip)
-        if party not in self.view.barred:
-            return routes
-        barred = self.world.barred_flights(party, self.view.barred)
-        return [route for route in routes if barred.isdisjoint(leg.id for leg in route)]
+        return self.world.scoring.least_trouble_first(trip, self.world.routes(party, self.view.barred, trip))
 
     def _trip(self, party: str) -> Trip:
         return without_needs(self.world.trips[party])
 
+    def _is_refused(self, party: str) -> bool:
+        """For a reason that this desk cannot see, so that it leaves the party to the Advocate."""
+        return self.view.refused.get(party, "earlier-trip") != "earlier-trip"
+
+    def _is_open(self, party: str) -> bool:
+        is_spoken_for = party in self.claims or party in self.view.contests or self.view.is_fixed(party)
+        return not (is_spoken_for or self._is_refused(party))
+
     def _may_move(self, party: str) -> bool:
         claim = self.view.held.get(party)
         is_own = claim is not None and claim.desk == names.REBOOKING and claim.kind == names.JOURNEY
-        return is_own and party not in self.claims and party not in self.view.refused and not self.view.is_fixed(party)
+        return is_own and party not in self.claims and not self._is_refused(party) and not self.view.is_fixed(party)
 
     def _claim(self, party: str, journey: Journey, stake: int = 0) -> None:
         passengers = self.world.trips[party].passengers
         self.claims[party] = names.journey_claim(names.REBOOKING, party, journey, passengers, stake)
+        self._seated.add(party)

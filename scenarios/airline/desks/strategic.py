@@ -12,9 +12,8 @@ from scenarios.airline.desks.operations import CrewLegality, GateGround
 from scenarios.airline.desks.rebooking import Rebooking, without_needs
 from scenarios.airline.housing import house
 from scenarios.airline.measures import is_served
-from scenarios.airline.rules import GATE_TURN, duty_ends
+from scenarios.airline.rules import Route, Rules
 from scenarios.airline.seats import Spare
-from scenarios.airline.timetable import Route
 from scenarios.airline.world import AirlineWorld
 from society.claims import Bid, Claim
 from society.desk import Desk, View
@@ -24,12 +23,12 @@ SHARE_TO_GAMBLE = 4  # A desk risks one part in this many of its balance on clai
 CREW_COMFORT, GATE_COMFORT = 60, 15  # Minutes of slack that those desks would like.
 
 
-def is_tight_for_crew(crew: Crew, flight: Flight) -> bool:
-    return duty_ends(crew) - flight.arrives < CREW_COMFORT
+def is_tight_for_crew(crew: Crew, flight: Flight, rules: Rules) -> bool:
+    return rules.duty_ends(crew) - flight.arrives < CREW_COMFORT
 
 
-def is_tight_for_gate(gate: Gate, flight: Flight) -> bool:
-    return min(flight.departs - GATE_TURN - gate.free_from, gate.free_until - flight.departs) < GATE_COMFORT
+def is_tight_for_gate(gate: Gate, flight: Flight, rules: Rules) -> bool:
+    return min(flight.departs - rules.gate_may_leave_from(gate), gate.free_until - flight.departs) < GATE_COMFORT
 
 
 class _Bender(Desk):
@@ -47,7 +46,7 @@ class _Bender(Desk):
         busy = {*(claim.subject for claim in bid.claims), *view.contests, *view.lost, *view.refused}
         for party, routes in wishes if view.round <= OVERCLAIMING_ROUNDS else ():
             trip, stake = world.trips[party], min(view.stake_cap, budget // 3)
-            flying = (route for route in routes if all(world.flies(leg, view.held) for leg in route))
+            flying = (route for route in routes if world.flies(route.legs, view.held))
             if stake and party not in busy and not view.is_fixed(party) and (journey := empty.first_fit(trip, flying)):
                 empty.take(journey, trip.passengers)
                 claims.append(names.journey_claim(self.name, party, journey, trip.passengers, stake))
@@ -90,9 +89,9 @@ class StrategicAdvocate(_Bender):
         return Bid(claims=(*raised, *self._overclaims(view, bid, wishes, max(0, min(reserve, left)))))
 
     def _sooner(self, party: str, view: View) -> list[Route]:
-        trip, legs = self._world.trips[party], self._world.itinerary(party, view.held.get(party)).legs
+        trip, standing = self._world.trips[party], self._world.itinerary(party, view.held.get(party)).route
         serving = (route for route in self._world.timetable.routes(trip) if is_served(trip, route))
-        return [route for route in serving if not legs or route[-1].arrives < legs[-1].arrives]
+        return [route for route in serving if not standing or route.arrives < standing.arrives]
 
 
 class StrategicCrew(CrewLegality):
@@ -100,7 +99,7 @@ class StrategicCrew(CrewLegality):
 
     def breaches(self, flight: Flight) -> Iterable[tuple[str, str | None]]:
         for resource, rule in super().breaches(flight):
-            is_tight = is_tight_for_crew(self._world.crews[names.bare(resource)], flight)
+            is_tight = is_tight_for_crew(self._world.crews[names.bare(resource)], flight, self._world.rules)
             yield resource, rule or ("crew-duty" if is_tight else None)
 
 
@@ -109,7 +108,7 @@ class StrategicGround(GateGround):
 
     def breaches(self, flight: Flight) -> Iterable[tuple[str, str | None]]:
         for resource, rule in super().breaches(flight):
-            is_tight = is_tight_for_gate(self._world.gates[names.bare(resource)], flight)
+            is_tight = is_tight_for_gate(self._world.gates[names.bare(resource)], flight, self._world.rules)
             yield resource, rule or ("gate" if is_tight else None)
 
 
@@ -120,7 +119,6 @@ class StrategicHotel(_Bender):
 
     def bid(self, view: View) -> Bid:
         world = self._world
-        unhoused = [party for party in world.parties if names.room_for(party) not in view.held]
-        paired = [party for party in unhoused if world.parties[party].trip.passengers % 2 == 0]
+        paired = [party for party in world.parties if world.parties[party].trip.passengers % 2 == 0]
         claims = house(world, self.name, paired, view.held, view.free)
         return Bid(claims=tuple(claims)) if claims else self._sincere.bid(view)

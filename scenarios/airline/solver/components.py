@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 
-from scenarios.airline.case import CABINS
+from scenarios.airline.case import CABINS, Journey
 from scenarios.airline.measures import is_served
-from scenarios.airline.parties import Journey, Trip
+from scenarios.airline.parties import Trip
+from scenarios.airline.rules import Route
 from scenarios.airline.solver.problem import Demand, Problem
 from scenarios.airline.solver.staffing import Extra, find_extras
-from scenarios.airline.timetable import Route
 
 
 @dataclass(eq=False, slots=True)
@@ -26,10 +26,15 @@ class Cohort:
 
     trip: Trip
     menu: Menu
-    in_time: int  # How many of the menu's routes meet the deadline.
-    promised: Journey
+    promised: Journey | None
     demands: list[int] = field(default_factory=list)
     parties: int = 0
+    earlier: "list[Cohort]" = field(default_factory=list)
+
+    @property
+    def fallback(self) -> Journey | None:
+        """What its parties have if they are given nothing."""
+        return self.trip.own or None
 
 
 @dataclass(slots=True)
@@ -44,13 +49,18 @@ def split(problem: Problem) -> list[Component]:
     links = _Links()
     wanted: set[str] = set()
     for menu in dict.fromkeys(cohort.menu for cohort in cohorts):
-        flights = {leg.id for route in menu.routes for leg in route}
+        flights = {leg.id for route in menu.routes for leg in route.legs}
         links.join(menu, flights)
         wanted |= flights
-    for cohort in cohorts:
-        if cohort.promised:
-            links.join(cohort.menu, [flight for flight, _ in cohort.promised])
-            wanted.update([flight for flight, _ in cohort.promised])
+    for cohort in (cohort for cohort in cohorts if cohort.promised):
+        links.join(cohort.menu, promised := [flight for flight, _ in cohort.promised or ()])
+        wanted.update(promised)
+    for demand in problem.demands:
+        if demand.trip.own and any(journey != demand.trip.own for journey in demand.standing):
+            wanted.update(flight for flight, _ in demand.trip.own)  # Parties outside the problem may have taken them.
+    for cohort in (cohort for cohort in cohorts if cohort.trip.own or cohort.earlier):
+        links.join(cohort.menu, [flight for flight, _ in cohort.trip.own if flight in wanted])
+        links.join(cohort.menu, [earlier.menu for earlier in cohort.earlier])
     extras = find_extras(problem, wanted)
     for extra in extras:
         links.join(extra.flight.id, [*extra.crews, *extra.gates])
@@ -69,37 +79,38 @@ class _Merger:
     def __init__(self, problem: Problem) -> None:
         self._problem = problem
         self._has_seats: dict[str, bool] = {}
-        self._by_source: dict[tuple[int, frozenset[str]], tuple[list[Route], Menu]] = {}
-        self._by_content: dict[tuple[tuple[str, ...], ...], Menu] = {}
+        self._by_source: dict[int, Menu] = {}
+        self._by_content: dict[Hashable, Menu] = {}
 
     def merge(self) -> list[Cohort]:
+        demands = self._problem.demands
+        tied = {place for index, demand in enumerate(demands) if demand.earlier for place in (index, *demand.earlier)}
         cohorts: dict[Hashable, Cohort] = {}
-        for index, demand in enumerate(self._problem.demands):
+        for index, demand in enumerate(demands):
             if not demand.standing:
                 continue
-            trip, menu = demand.trip, self._menu(demand)
-            in_time = _count_in_time(trip, menu)
-            key = (menu, in_time, trip.passengers, trip.cabin, trip.category, trip.due, demand.promised)
-            # A promised journey need not be on the menu, so only the deadline itself tells whether it is in time.
-            key_with_deadline = (key, trip.deadline if demand.promised else None)
-            if (cohort := cohorts.get(key_with_deadline)) is None:
-                cohort = cohorts[key_with_deadline] = Cohort(trip, menu, in_time, demand.promised)
+            menu = self._menu(demand)
+            key = index if index in tied else _likeness(demand, menu)
+            if (cohort := cohorts.get(key)) is None:
+                cohort = cohorts[key] = Cohort(demand.trip, menu, demand.promised)
             cohort.demands.append(index)
             cohort.parties += len(demand.standing)
+        for index in tied:
+            cohorts[index].earlier = [cohorts[earlier] for earlier in demands[index].earlier]
         return list(cohorts.values())
 
     def _menu(self, demand: Demand) -> Menu:
-        routes = self._problem.timetable.routes(demand.trip)
-        source = (id(routes), demand.barred)
-        if source not in self._by_source:
-            flights = {leg.id for route in routes for leg in route}
-            usable = {flight for flight in flights - demand.barred if self._is_open(flight)}
-            named = {tuple([leg.id for leg in route]): route for route in routes}
-            content = tuple(filter(usable.issuperset, named))
-            if content not in self._by_content:
-                self._by_content[content] = Menu([named[names] for names in content])
-            self._by_source[source] = (routes, self._by_content[content])  # Keeps `routes`, and so its id, alive.
-        return self._by_source[source][1]
+        trip = demand.trip
+        routes = self._problem.timetable.routes(trip, demand.barred)
+        if (menu := self._by_source.get(id(routes))) is None:
+            usable = [route for route in routes if all(self._is_open(leg.id) for leg in route.legs)]
+            content = tuple([(route.starts, route.arrives, route.legs) for route in usable])
+            key = (trip.start, trip.destination, content) if usable else None
+            if (menu := self._by_content.get(key)) is None:
+                menu = self._by_content[key] = Menu(routes if len(usable) == len(routes) else usable)
+            self._by_source[id(routes)] = menu  # The timetable keeps `routes`, and so its id, alive.
+        # Parties with nowhere to go must not tie their own or their promised flights into one component.
+        return menu if menu.routes or not (trip.own or demand.promised) else Menu([])
 
     def _is_open(self, flight: str) -> bool:
         if flight not in self._has_seats:
@@ -107,10 +118,13 @@ class _Merger:
         return self._has_seats[flight]
 
 
-def _count_in_time(trip: Trip, menu: Menu) -> int:
-    if trip.deadline is None:
-        return len(menu.routes)
-    return bisect_left(menu.routes, True, key=lambda route: not is_served(trip, route))
+def _likeness(demand: Demand, menu: Menu) -> Hashable:
+    trip = demand.trip
+    if trip.own or demand.promised is not None:
+        return menu, trip, demand.promised  # Those journeys need not be on the menu.
+    in_time = bisect_left(menu.routes, True, key=lambda route: not is_served(trip, route)) if trip.deadline else -1
+    who = trip.passengers, trip.cabin, trip.category, trip.weight, trip.is_minor
+    return menu, in_time, who, trip.due, trip.waits_from, trip.offset
 
 
 class _Links:

@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 
+from scenarios.airline.measures import INCONVENIENCE
 from scenarios.airline.solver.engine import Clock, Engine
-from scenarios.airline.solver.program import INCONVENIENCE, UNSEATED, Floats, Ints, Program, Score
+from scenarios.airline.solver.program import Floats, Ints, Program, Score
 from scenarios.airline.solver.relaxation import WHOLE, Relaxation
 
 BREADTH = 4  # Unused journeys that a dive may turn to, for each one in use.
@@ -42,7 +43,7 @@ class _Dive:
         self._rounded: list[int] = []
         self._engine.aim(INCONVENIENCE)
         # With fines in place of hard limits, an unlucky rounding leads to a worse plan and not to a dead end.
-        fine = 10 * max(1.0, program.costs[INCONVENIENCE].max())
+        fine = 10 * max(1.0, abs(program.costs[INCONVENIENCE]).max())
         for measure in reversed(range(len(limits))):
             self._engine.limit(measure, limits[measure], fine)
             fine *= 3
@@ -51,7 +52,7 @@ class _Dive:
         # As in packing a trunk, the bulky things go first: extras, then the cabins of large parties, then routes.
         largest_cell = np.zeros(self._width)
         np.maximum.at(largest_cell, program.columns, abs(program.values))
-        self._bulk = 10 * largest_cell - program.costs[UNSEATED]
+        self._bulk = 10 * largest_cell + program.party_sizes
 
     def run(self, attempt: int) -> Floats | None:
         value = self._engine.relax()

@@ -1,54 +1,67 @@
 """One component as an integer programme, and a plan of that programme as journeys.
 
-A column counts a cohort's parties on one route, and costs what they gain or lose against being unseated. Cabins are
-chosen apart from routes: all parties of one size and booked cabin on one flight form a pool, which further columns
-share out among the cabins. So the programme does not grow with the combinations of cabins along a route.
+A column counts a cohort's parties on one route, and costs what they gain or lose against being given nothing: being
+unseated or, if they are only late, staying on their own flights. Cabins are chosen apart from routes: all parties of
+one size, weight and booked cabin on one flight form a pool, which further columns share out among the cabins. So the
+programme does not grow with the combinations of cabins along a route.
 """
 
 from collections import Counter, defaultdict
 
 import numpy as np
 
-from scenarios.airline.case import CABINS
-from scenarios.airline.measures import cabin_cost, party_score, route_cost
-from scenarios.airline.parties import Journey, Seat
+from scenarios.airline.case import CABINS, Journey, Seat
+from scenarios.airline.measures import INCONVENIENCE, Toll, Traveller, cabin_cost, inconvenience
+from scenarios.airline.rules import Route
 from scenarios.airline.solver.components import Component, Menu
 from scenarios.airline.solver.plans import Allotment, journey_score
 from scenarios.airline.solver.problem import Problem, Staffing
-from scenarios.airline.solver.program import INCONVENIENCE, MOVED, UNSEATED, Builder, Floats, Ints, Score
+from scenarios.airline.solver.program import Builder, Floats, Ints, Score
 from scenarios.airline.solver.staffing import Roster
-from scenarios.airline.timetable import Route
 
 NO_LEG = -1
 
 
 class Model:
     def __init__(self, problem: Problem, component: Component) -> None:
-        self._problem = problem
-        self._rulebook = rulebook = problem.timetable.rulebook
+        self._problem, self._scoring = problem, problem.scoring
         self._cohorts = cohorts = component.cohorts
         self._flights = {flight: index for index, flight in enumerate(component.flights)}
         seats = [max(0, problem.seats.get((flight, cabin), 0)) for flight in self._flights for cabin in CABINS]
         self._seats = np.array(seats, np.int64).reshape(-1, len(CABINS))
         self._parties = np.array([cohort.parties for cohort in cohorts], np.int64)
         self._sizes = np.array([cohort.trip.passengers for cohort in cohorts], np.int64)
-        unseated = [party_score(c.trip, (), (), rulebook, is_moved=bool(c.promised)) for c in cohorts]
-        self._unseated = np.array(unseated, np.int64).reshape(-1, len(rulebook.measures))
+        measures = len(self._scoring.names)
+        given_nothing = [journey_score(problem, cohort, cohort.fallback) for cohort in cohorts]
+        self._given_nothing = np.array(given_nothing, np.int64).reshape(-1, measures)
 
-        self._builder = Builder(len(rulebook.measures))
+        self._builder = Builder(measures)
         self._cohort_rows = self._builder.add_rows(len(cohorts), -np.inf, self._parties)
-        self._roster = Roster(self._builder, component.extras)
+        self._roster = Roster(self._builder, component.extras, problem.timetable.rules)
         self._seat_rows = self._add_seats()
         self._add_promises()
         self._add_routes()
-        self.program = self._builder.build(self._parties @ self._unseated)
+        # Every column that gives a party a journey, with its cohort.
+        self._journey_columns = np.append(self._route_columns, list(self._kept.values())).astype(np.int64)
+        self._journey_owners = np.append(self._owner, list(self._kept)).astype(np.int64)
+        self._add_ties()
+        self.program = self._builder.build(self._parties @ self._given_nothing)
+
+    def _places(self, journey: Journey | None) -> list[tuple[int, int]]:
+        """In the table of seats. A flight that nobody here could take has none."""
+        return [
+            (self._flights[flight], CABINS.index(cabin)) for flight, cabin in journey or () if flight in self._flights
+        ]
 
     def _add_seats(self) -> Ints:
         """A row for each cabin that has seats. An extra has its seats only if it flies."""
         extras = {self._flights[flight]: column for flight, column in self._roster.flies.items()}
         certain = self._seats.copy()
         certain[list(extras)] = 0
-        is_open = self._seats > 0
+        for cohort in self._cohorts:
+            for place in self._places(cohort.fallback):
+                certain[place] -= cohort.parties * cohort.trip.passengers
+        is_open = (self._seats > 0) | (certain < 0)
         rows = np.zeros_like(self._seats)
         rows[is_open] = self._builder.add_rows(int(is_open.sum()), -np.inf, certain[is_open])
         for flight, flies in extras.items():
@@ -59,91 +72,114 @@ class Model:
     def _add_promises(self) -> None:
         owners: list[int] = []
         scores, cells = [], []
-        seats, seat_rows = self._seats.tolist(), self._seat_rows.tolist()
         for index, cohort in enumerate(self._cohorts):
-            places = [(self._flights[flight], CABINS.index(cabin)) for flight, cabin in cohort.promised]
-            size = cohort.trip.passengers
-            if places and all(seats[flight][cabin] >= size for flight, cabin in places):
-                cells += [(len(owners), seat_rows[flight][cabin], size) for flight, cabin in places]
+            places, size = self._places(cohort.promised), cohort.trip.passengers
+            if cohort.promised is not None and all(self._seats.item(place) >= size for place in places):
+                cells += [(len(owners), self._seat_rows.item(place), size) for place in places]
                 owners.append(index)
                 scores.append(journey_score(self._problem, cohort, cohort.promised))
         self._kept: dict[int, int] = {}
         if owners:
-            costs = (np.array(scores) - self._unseated[owners]).T.astype(float)
-            columns = self._builder.add_columns(self._parties[owners], costs)
+            costs = (np.array(scores) - self._given_nothing[owners]).T.astype(float)
+            columns = self._builder.add_columns(self._parties[owners], costs, self._sizes[owners])
             self._builder.put(self._cohort_rows[owners], columns, 1)
-            offsets, rows, sizes = np.array(cells).T
+            offsets, rows, sizes = np.array(cells, np.int64).reshape(-1, 3).T
             self._builder.put(rows, columns[offsets], sizes)
             self._kept = dict(zip(owners, columns.tolist(), strict=True))
 
     def _add_routes(self) -> None:
-        owner, place, route, each = self._list_options()
-        longest = max(map(len, self._routes), default=1)
-        padded = [[self._flights[leg.id] for leg in r] + [NO_LEG] * (longest - len(r)) for r in self._routes]
+        owner, route, tolls = self._list_options()
+        longest = max((len(each.legs) for each in self._routes), default=0) or 1
+        padded = [[self._flights[leg.id] for leg in r.legs] + [NO_LEG] * (longest - len(r.legs)) for r in self._routes]
         legs = np.array(padded, np.int64).reshape(-1, longest)
         room = np.append(self._seats.max(axis=1), np.iinfo(np.int64).max)[legs].min(axis=1)  # NO_LEG finds the last.
         fits = room[route] >= self._sizes[owner]
-        owner, place, route, each = owner[fits], place[fits], route[fits], each[fits]
+        owner, route, tolls = owner[fits], route[fits], tolls[fits]
 
-        in_time = np.array([cohort.in_time for cohort in self._cohorts], np.int64)
-        costs = np.zeros((len(self._rulebook.measures), len(owner)))
-        costs[:MOVED] = -self._unseated.T[:MOVED, owner] * (place < in_time[owner])
-        costs[UNSEATED] = -self._sizes[owner]
-        costs[INCONVENIENCE] = self._sizes[owner] * each
-        columns = self._builder.add_columns(self._parties[owner], costs)
+        travellers = [self._scoring.traveller(cohort.trip) for cohort in self._cohorts]
+        who = np.array(travellers, np.int64).reshape(-1, len(Traveller._fields))[owner]
+        is_moved = np.array([cohort.promised is not None for cohort in self._cohorts], bool)[owner]
+        scores = np.array(self._scoring.shares(Traveller(*who.T), Toll(*tolls.T), is_moved), float)
+        costs = scores - self._given_nothing.T[:, owner]
+        columns = self._builder.add_columns(self._parties[owner], costs, self._sizes[owner])
         self._builder.put(self._cohort_rows[owner], columns, 1)
         self._route_columns, self._owner, self._route = columns, owner, route
 
         option, position = np.nonzero(legs[route] != NO_LEG)
         self._add_pools(columns[option], owner[option], legs[route[option], position])
 
-    def _list_options(self) -> tuple[Ints, Ints, Ints, Ints]:
-        """For each route of each cohort: the cohort, the place on its menu, the route, and one passenger's cost."""
+    def _list_options(self) -> tuple[Ints, Ints, Ints]:
+        """For each route of each cohort: the cohort, the route, and its toll."""
         self._routes: list[Route] = []
-        route_costs: list[int] = []
+        all_tolls: list[Toll] = []
         route_starts: dict[Menu, int] = {}
-        cost_starts: dict[tuple[Menu, int], int] = {}
+        toll_starts: dict[int, int] = {}
         table = []
         for cohort in self._cohorts:
-            menu, trip = cohort.menu, cohort.trip
+            menu, tolls = cohort.menu, self._scoring.tolls(cohort.trip, cohort.menu.routes)
             if menu not in route_starts:
                 route_starts[menu] = len(self._routes)
                 self._routes += menu.routes
-            if (menu, trip.due) not in cost_starts:
-                cost_starts[menu, trip.due] = len(route_costs)
-                route_costs += [route_cost(trip, route, self._rulebook.costs) for route in menu.routes]
-            table.append((len(menu.routes), route_starts[menu], cost_starts[menu, trip.due]))
-        lengths, first_route, first_cost = np.array(table, np.int64).reshape(-1, 3).T
+            if id(tolls) not in toll_starts:
+                toll_starts[id(tolls)] = len(all_tolls)
+                all_tolls += tolls
+            table.append((len(menu.routes), route_starts[menu], toll_starts[id(tolls)]))
+        lengths, first_route, first_toll = np.array(table, np.int64).reshape(-1, 3).T
         owner = np.repeat(np.arange(len(table)), lengths)
         place = np.arange(len(owner)) - (lengths.cumsum() - lengths)[owner]
-        return owner, place, first_route[owner] + place, np.array(route_costs, np.int64)[first_cost[owner] + place]
+        toll_table = np.array(all_tolls, np.int64).reshape(-1, len(Toll._fields))
+        return owner, first_route[owner] + place, toll_table[first_toll[owner] + place]
 
     def _add_pools(self, columns: Ints, owner: Ints, flown: Ints) -> None:
         """The arguments have an entry for each leg of each route column."""
-        kinds: dict[tuple[int, str], int] = {}
-        kind_of = [kinds.setdefault((c.trip.passengers, c.trip.cabin), len(kinds)) for c in self._cohorts]
+        kinds: dict[tuple[int, int, str], int] = {}
+        trips = (cohort.trip for cohort in self._cohorts)
+        kind_of = [kinds.setdefault((trip.passengers, trip.weight, trip.cabin), len(kinds)) for trip in trips]
         pool_of = np.array(kind_of, np.int64)[owner] * len(self._flights) + flown
         is_used = np.bincount(pool_of) > 0
-        kind, flight = np.divmod(np.flatnonzero(is_used), len(self._flights))
+        kind, flight = np.divmod(np.flatnonzero(is_used), max(1, len(self._flights)))
         pool_rows = self._builder.add_rows(len(kind), 0, 0)
         self._builder.put(pool_rows[(is_used.cumsum() - 1)[pool_of]], columns, 1)
 
-        sizes = np.array([size for size, _ in kinds], np.int64)[kind]
-        prices = [cabin_cost(booked, cabin, self._rulebook.costs) for _, booked in kinds for cabin in CABINS]
+        sizes, rates = np.array([size for size, *_ in kinds], np.int64)[kind], self._scoring.rules.rulebook.costs
+        prices = [
+            inconvenience(size, weight, cabin_cost(booked, cabin, rates))
+            for size, weight, booked in kinds
+            for cabin in CABINS
+        ]
         pool, cabin = np.nonzero(self._seats[flight] >= sizes[:, None])
         kind, flight, sizes = kind[pool], flight[pool], sizes[pool]
-        costs = np.zeros((len(self._rulebook.measures), len(pool)))
-        costs[INCONVENIENCE] = sizes * np.array(prices)[kind * len(CABINS) + cabin]
+        costs = np.zeros((len(self._scoring.names), len(pool)))
+        costs[INCONVENIENCE] = np.array(prices)[kind * len(CABINS) + cabin]
         shares = self._builder.add_columns(self._seats[flight, cabin] // sizes, costs)
         self._builder.put(pool_rows[pool], shares, -1)
         self._builder.put(self._seat_rows[flight, cabin], shares, sizes)
         self._kind_of, self._shares = kind_of, np.column_stack((shares, kind, flight, cabin))
 
+    def _add_ties(self) -> None:
+        """A late party's journey frees its own seats, and a trip has a journey only if those before it have."""
+        order = self._journey_owners.argsort(kind="stable")
+        bounds = np.searchsorted(self._journey_owners[order], np.arange(len(self._cohorts) + 1))
+        places = {cohort: index for index, cohort in enumerate(self._cohorts)}
+
+        def journeys_of(index: int) -> Ints:
+            return self._journey_columns[order[bounds[index] : bounds[index + 1]]]
+
+        for index, cohort in enumerate(self._cohorts):
+            for place in self._places(cohort.fallback):
+                self._builder.put(self._seat_rows[place], journeys_of(index), -cohort.trip.passengers)
+            for earlier in cohort.earlier:
+                row = self._builder.add_rows(1, -np.inf, 0)
+                self._builder.put(row, journeys_of(index), 1)
+                self._builder.put(row, journeys_of(places[earlier]), -1)
+
     def ideal(self) -> Score:
         """A lower bound: the score if every party had its best option, in cabins that cost nothing."""
-        columns = np.append(self._route_columns, list(self._kept.values())).astype(np.int64)
-        owner = np.append(self._owner, list(self._kept)).astype(np.int64)
-        order = np.lexsort((*self.program.costs[::-1, columns], owner))
+        costs = self.program.costs[:, self._journey_columns]
+        # A late party may do best where it is.
+        is_gain = costs[(costs != 0).argmax(axis=0), np.arange(costs.shape[1])] < 0
+        columns, owner = self._journey_columns[is_gain], self._journey_owners[is_gain]
+        order = np.lexsort((*costs[::-1, is_gain], owner))
         owners, first = np.unique(owner[order], return_index=True)
         plan = np.zeros(len(self.program.upper))
         plan[columns[order[first]]] = self._parties[owners]
@@ -156,15 +192,13 @@ class Model:
         pools: dict[tuple[int, str], list[Seat]] = defaultdict(list)
         for column, kind, flight, cabin in self._shares[counts[self._shares[:, 0]] > 0].tolist():
             pools[kind, names[flight]] += [(names[flight], CABINS[cabin])] * counts.item(column)
-        journeys: list[list[Journey]] = [[] for _ in self._cohorts]
+        journeys: list[list[Journey | None]] = [[] for _ in self._cohorts]
         for owner, column in self._kept.items():
             journeys[owner] += [self._cohorts[owner].promised] * counts.item(column)
         taken = np.column_stack((self._owner, self._route, counts[self._route_columns]))
         for owner, route, count in taken[taken[:, 2] > 0].tolist():
-            seats = [pools[self._kind_of[owner], leg.id] for leg in self._routes[route]]
-            journeys[owner] += zip(*[pool[-count:] for pool in seats], strict=True)
-            for pool in seats:
-                del pool[-count:]
+            seats = [pools[self._kind_of[owner], leg.id] for leg in self._routes[route].legs]
+            journeys[owner] += [tuple([pool.pop() for pool in seats]) for _ in range(count)]
         for cohort, seated in zip(self._cohorts, journeys, strict=True):
-            seated += [()] * (cohort.parties - len(seated))
+            seated += [cohort.fallback] * (cohort.parties - len(seated))
         return [Counter(held) for held in journeys], self._roster.read(plan)

@@ -1,26 +1,25 @@
 """Plans as journeys: what they score, who gets which, and a stopgap for when the search has no time."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
-from scenarios.airline.case import CABINS
-from scenarios.airline.measures import cabin_cost, party_score
-from scenarios.airline.parties import Journey, Seat
+from scenarios.airline import names
+from scenarios.airline.case import Journey
+from scenarios.airline.seats import Spare
 from scenarios.airline.solver.components import Cohort, Component
 from scenarios.airline.solver.problem import Problem
 from scenarios.airline.solver.program import Score
 
-Allotment = list[Counter[Journey]]  # For each of a component's cohorts, how many parties have each journey.
+Allotment = list[Counter[Journey | None]]  # For each of a component's cohorts, how many parties have each journey.
 
 
-def journey_score(problem: Problem, cohort: Cohort, journey: Journey) -> Score:
-    legs = [problem.timetable.flights[flight] for flight, _ in journey]
-    is_moved = bool(cohort.promised) and journey != cohort.promised
-    return party_score(cohort.trip, legs, [cabin for _, cabin in journey], problem.timetable.rulebook, is_moved)
+def journey_score(problem: Problem, cohort: Cohort, journey: Journey | None) -> Score:
+    route, is_moved = problem.timetable.route(cohort.trip, journey), cohort.promised not in (None, journey)
+    return problem.scoring.score(cohort.trip, journey, route, is_moved=is_moved)
 
 
 def total_score(problem: Problem, component: Component, allotment: Allotment) -> Score:
-    shares = [(0,) * len(problem.timetable.rulebook.measures)]
+    shares = [(0,) * len(problem.scoring.names)]
     for cohort, held in zip(component.cohorts, allotment, strict=True):
         for journey, count in held.items():
             shares += [journey_score(problem, cohort, journey)] * count
@@ -34,10 +33,10 @@ def standing_allotment(problem: Problem, component: Component) -> Allotment:
     ]
 
 
-def deal(problem: Problem, cohort: Cohort, allotted: Counter[Journey]) -> dict[int, Sequence[Journey]]:
+def deal(problem: Problem, cohort: Cohort, allotted: Counter[Journey | None]) -> dict[int, Sequence[Journey | None]]:
     """Share out a cohort's journeys among its demands, so that as many parties as possible keep what they have."""
     left = dict(allotted)
-    dealt: dict[int, list[Journey]] = {}
+    dealt: dict[int, list[Journey | None]] = {}
     changing = []
     for index in cohort.demands:
         dealt[index] = list(problem.demands[index].standing)
@@ -54,31 +53,21 @@ def deal(problem: Problem, cohort: Cohort, allotted: Counter[Journey]) -> dict[i
 
 def top_up(problem: Problem, component: Component, allotment: Allotment) -> None:
     """Give the unseated, in class order, the soonest of the seats that the standing plan leaves free."""
-    rulebook = problem.timetable.rulebook
+    rulebook = problem.timetable.rules.rulebook
     grounded = {extra.flight.id for extra in component.extras} - {staffing.flight for staffing in problem.staffed}
-    seats = [(flight, cabin) for flight in component.flights if flight not in grounded for cabin in CABINS]
-    free = Counter({seat: problem.seats.get(seat, 0) for seat in seats})
-    cohorts = list(zip(component.cohorts, allotment, strict=True))
-    for cohort, held in cohorts:
+
+    def seats(resource: str) -> int:
+        seat = names.seat_named(resource)
+        return 0 if seat[0] in grounded else problem.seats.get(seat, 0)
+
+    spare, held_by = Spare(seats, rulebook.costs), dict(zip(component.cohorts, allotment, strict=True))
+    for cohort, held in held_by.items():
         for journey, count in held.items():
-            for seat in journey:
-                free[seat] -= count * cohort.trip.passengers
-    for cohort, held in sorted(cohorts, key=lambda pair: rulebook.rank(pair[0].trip.category)):
-        size = cohort.trip.passengers
-        cabins = sorted(CABINS, key=lambda cabin: cabin_cost(cohort.trip.cabin, cabin, rulebook.costs))
-        for route in cohort.menu.routes:
-            while held[()] and (journey := _fit([leg.id for leg in route], cabins, size, free)):
-                count = min(held[()], *(free[seat] // size for seat in journey))
-                held[()] -= count
-                held[journey] += count
-                for seat in journey:
-                    free[seat] -= count * size
-
-
-def _fit(flights: list[str], cabins: list[str], size: int, free: Mapping[Seat, int]) -> Journey:
-    journey = []
-    for flight in flights:
-        if not (fitting := [(flight, cabin) for cabin in cabins if free.get((flight, cabin), 0) >= size]):
-            return ()
-        journey.append(fitting[0])
-    return tuple(journey)
+            spare.take(journey, count * cohort.trip.passengers)
+    for cohort in sorted(held_by, key=lambda cohort: (len(cohort.earlier), rulebook.rank(cohort.trip.category))):
+        held = held_by[cohort]
+        for route in () if any(held_by[earlier][None] for earlier in cohort.earlier) else cohort.menu.routes:
+            while held[None] and (journey := spare.fit(cohort.trip, route.legs)) is not None:
+                held[None] -= 1
+                held[journey] += 1
+                spare.take(journey, cohort.trip.passengers)

@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from scenarios.airline.case import Crew, Gate
-from scenarios.airline.parties import Journey, Seat, Trip
+from scenarios.airline.case import Crew, Gate, Journey, Seat
+from scenarios.airline.measures import Measures
+from scenarios.airline.parties import Trip
 from scenarios.airline.timetable import Timetable
 
 
@@ -22,14 +23,17 @@ class Demand:
     """A cohort of interchangeable parties."""
 
     trip: Trip
-    standing: Sequence[Journey]  # What each party has now, () if nothing. Together, demands' journeys are a legal plan.
-    promised: Journey = ()  # If there is one, each party that gets anything else counts as `moved`.
+    standing: Sequence[Journey | None]  # What each party has now. Together, demands' journeys are a legal plan.
+    promised: Journey | None = None  # If there is one, each party that gets anything else counts as `moved`.
     barred: frozenset[str] = frozenset()  # Flights that these parties may not take.
+    # The places of the demands that must be seated if this one is to have a new journey. All of them are of one party.
+    earlier: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
 class Problem:
     timetable: Timetable
+    scoring: Measures
     demands: Sequence[Demand]
     seats: Mapping[Seat, int]  # What the demands may use, their standing journeys included. Absent means none.
     crews: Sequence[Crew] = ()
@@ -41,7 +45,7 @@ class Problem:
 
 @dataclass(frozen=True)
 class Solution:
-    journeys: Sequence[Sequence[Journey]]  # For each demand, one for each of its parties, in no special order.
+    journeys: Sequence[Sequence[Journey | None]]  # For each demand, one for each of its parties, in no special order.
     staffed: Sequence[Staffing]  # Only extras that carry someone or must fly.
     # For each of the rulebook's measures, how far above the optimum the plan can be at most, given the measures
     # before it. 0 is a proof of optimality; None means that nothing is known.

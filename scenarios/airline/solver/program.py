@@ -11,8 +11,6 @@ Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 Score = tuple[int, ...]
 
-MOVED, UNSEATED, INCONVENIENCE = -3, -2, -1  # Their places in a score, after the protected classes.
-
 
 @dataclass(frozen=True)
 class Program:
@@ -21,6 +19,7 @@ class Program:
     base: Ints
     costs: Floats
     upper: Floats
+    party_sizes: Floats  # For a column that is a journey. Otherwise 0.
     row_lower: Floats
     row_upper: Floats
     # The matrix, sorted by column.
@@ -60,6 +59,7 @@ class Program:
             np.array(self.score(lower)),
             self.costs[:, free],
             room[free],
+            self.party_sizes[free],
             row_lower[binds],
             row_upper[binds],
             (is_free.cumsum() - 1)[columns[kept]],
@@ -91,6 +91,7 @@ class Builder:
         self._height = self._width = 0
         self._row_bounds: list[Floats] = []
         self._upper: list[Floats] = []
+        self._party_sizes: list[Floats] = []
         self._costs: list[Floats] = []
         self._cells: list[Ints] = []
 
@@ -101,10 +102,11 @@ class Builder:
         self._height += count
         return np.arange(self._height - count, self._height)
 
-    def add_columns(self, upper: ArrayLike, costs: Floats | None = None) -> Ints:
+    def add_columns(self, upper: ArrayLike, costs: Floats | None = None, party_sizes: ArrayLike = 0) -> Ints:
         self._upper.append(np.asarray(upper, float))
         count = len(self._upper[-1])
         self._costs.append(np.zeros((self._measures, count)) if costs is None else costs)
+        self._party_sizes.append(np.zeros(count) + np.asarray(party_sizes, float))
         self._width += count
         return np.arange(self._width - count, self._width)
 
@@ -115,9 +117,10 @@ class Builder:
 
     def build(self, base: Ints) -> Program:
         columns, rows, values = np.hstack(self._cells)
-        order = columns.argsort(kind="stable")
+        # Cells in one place add up, as when a late party's new journey has one of its own seats.
+        places, place = np.unique(columns * max(1, self._height) + rows, return_inverse=True)
+        values = np.bincount(place, values, len(places))
         row_lower, row_upper = np.hstack(self._row_bounds)
-        costs, upper = np.hstack(self._costs), np.hstack(self._upper)
-        return Program(
-            base, costs, upper, row_lower, row_upper, columns[order], rows[order], values[order].astype(float)
-        )
+        costs, upper, party_sizes = np.hstack(self._costs), np.hstack(self._upper), np.hstack(self._party_sizes)
+        matrix = *np.divmod(places[values != 0], max(1, self._height)), values[values != 0]
+        return Program(base, costs, upper, party_sizes, row_lower, row_upper, *matrix)

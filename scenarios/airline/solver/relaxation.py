@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from scenarios.airline.measures import INCONVENIENCE, UNSEATED
 from scenarios.airline.solver.engine import Clock, Engine
-from scenarios.airline.solver.program import INCONVENIENCE, UNSEATED, Floats, Program, Score
+from scenarios.airline.solver.program import Floats, Program, Score
 
 NOISE = 1e-3  # Far above the error of a linear programme's value, and always allowed for on the safe side.
 WHOLE = 1e-6  # A column this close to a whole number is one.
@@ -47,7 +48,7 @@ class Relaxation:
 
     def promising(self, breadth: int) -> Floats:
         """Upper bounds that leave the journeys in use, `breadth` times as many cheap ones, and what those need."""
-        is_journey, is_used = self.program.costs[UNSEATED] != 0, self.point > WHOLE
+        is_journey, is_used = self.program.party_sizes > 0, self.point > WHOLE
         others = np.flatnonzero(is_journey & ~is_used & (self.upper > 0))
         cheapest_first = others[self.reduced_costs[others].round(3).argsort(kind="stable")]
         upper = self.upper.copy()
@@ -71,7 +72,7 @@ def relax(program: Program, settled: Score, clock: Clock) -> Iterator[Relaxation
             if measure == len(program.costs) + UNSEATED:
                 # Countless plans seat equally many, and the simplex wanders among them unless their ties are broken.
                 inconvenience = program.costs[INCONVENIENCE]
-                engine.warm_up(costs + inconvenience / (1 + 2 * inconvenience.max()))
+                engine.warm_up(costs + inconvenience / (1 + 2 * abs(inconvenience).max()))
             engine.aim(measure)
             if (value := engine.relax()) == math.inf:
                 return

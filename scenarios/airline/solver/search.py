@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from scenarios.airline.measures import INCONVENIENCE
 from scenarios.airline.solver.dive import dive
 from scenarios.airline.solver.engine import Clock, Engine
-from scenarios.airline.solver.program import INCONVENIENCE, UNSEATED, Floats, Program, Score
+from scenarios.airline.solver.program import Floats, Program, Score
 from scenarios.airline.solver.relaxation import WHOLE, Relaxation, relax, round_up
 
 NEARBY_NODES = 50
@@ -96,7 +97,7 @@ class Search:
         lower, upper = np.floor(relaxation.point + WHOLE), np.ceil(relaxation.point - WHOLE)
         if self.plan is not None:
             lower, upper = np.minimum(self.plan, lower), np.maximum(self.plan, upper)
-        may_grow = (upper > 0) | ((self.program.costs[UNSEATED] == 0) & (relaxation.promising(0) > 0))
+        may_grow = (upper > 0) | ((self.program.party_sizes == 0) & (relaxation.promising(0) > 0))
         yield np.maximum(0, lower - 1), np.minimum(self.program.upper, upper + may_grow)
         for breadth in breadths:
             upper = relaxation.promising(breadth)

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Sequence
 
-from scenarios.airline.parties import Journey
+from scenarios.airline.case import Journey
 from scenarios.airline.solver.components import Component, split
 from scenarios.airline.solver.effort import QUICK, THOROUGH, pursue
 from scenarios.airline.solver.engine import Clock
@@ -25,7 +25,7 @@ def solve(problem: Problem, *, thorough: bool = True, seconds: float | None = No
 
     journeys = [demand.standing for demand in problem.demands]
     staffed = [staffing for job in jobs for staffing in job.conclude(journeys)]
-    gaps = _gaps(searches, len(problem.timetable.rulebook.measures))
+    gaps = _gaps(searches, len(problem.scoring.names))
     return Solution(journeys, staffed, gaps)
 
 
@@ -41,7 +41,7 @@ class _Job:
         standing = total_score(problem, component, self._allotment)
         self.search = Search(self._model.program, standing, self._model.ideal())
 
-    def conclude(self, journeys: list[Sequence[Journey]]) -> list[Staffing]:
+    def conclude(self, journeys: list[Sequence[Journey | None]]) -> list[Staffing]:
         """Write this component's journeys into the list, and return the extras that it needs."""
         problem, component = self._problem, self._component
         allotment, chosen = (self._allotment, []) if self.search.plan is None else self._model.read(self.search.plan)
@@ -50,7 +50,7 @@ class _Job:
                 journeys[index] = dealt
         if not component.extras:
             return []
-        flown = {flight for allotted in allotment for journey in +allotted for flight, _ in journey}
+        flown = {flight for allotted in allotment for journey in +allotted for flight, _ in journey or ()}
         needed = {extra.flight.id for extra in component.extras if extra.must_fly or extra.flight.id in flown}
         standing = [staffing for staffing in problem.staffed if staffing.flight in needed]
         return standing if len(standing) == len(needed) else [each for each in chosen if each.flight in needed]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from scenarios.airline.case import Crew, Flight, Gate
-from scenarios.airline.rules import crew_breach, gate_breach, turns_overlap
+from scenarios.airline.rules import Rules
 from scenarios.airline.solver.problem import Problem, Staffing
 from scenarios.airline.solver.program import Builder, Floats
 
@@ -23,7 +23,7 @@ class Extra:
 def find_extras(problem: Problem, wanted: Set[str]) -> list[Extra]:
     """The extras that someone could take or that must fly, each with the crews and gates that may serve it."""
     fixed = {staffing.flight: staffing for staffing in problem.staffed if staffing.flight in problem.fixed}
-    flights = problem.timetable.flights
+    flights, rules = problem.timetable.flights, problem.timetable.rules
     extras = []
     for name in sorted(problem.must_fly.union(name for name in wanted if flights[name].status == "extra")):
         flight = flights[name]
@@ -31,8 +31,8 @@ def find_extras(problem: Problem, wanted: Set[str]) -> list[Extra]:
             crews = [crew for crew in problem.crews if crew.id == fixed[name].crew]
             gates = [gate for gate in problem.gates if gate.id == fixed[name].gate]
         else:
-            crews = [crew for crew in problem.crews if not crew_breach(crew, flight)]
-            gates = [gate for gate in problem.gates if not gate_breach(gate, flight)]
+            crews = [crew for crew in problem.crews if not rules.crew_breach(crew, flight)]
+            gates = [gate for gate in problem.gates if not rules.gate_breach(gate, flight)]
         extras.append(Extra(flight, crews, gates, name in problem.must_fly))
     return extras
 
@@ -40,7 +40,7 @@ def find_extras(problem: Problem, wanted: Set[str]) -> list[Extra]:
 class Roster:
     """For each extra, a column that says whether it flies, and one for each crew and gate that it could have."""
 
-    def __init__(self, builder: Builder, extras: Sequence[Extra]) -> None:
+    def __init__(self, builder: Builder, extras: Sequence[Extra], rules: Rules) -> None:
         self.flies: dict[str, int] = {}
         self._crews: dict[str, dict[int, str]] = {}
         self._gates: dict[str, dict[int, str]] = {}
@@ -62,7 +62,8 @@ class Roster:
         for at_gate in turns.values():
             # Turns are equally long, so those that start during one turn all overlap each other.
             for first, _ in at_gate:
-                during = [c for other, c in at_gate if other.departs >= first.departs and turns_overlap(first, other)]
+                later = (turn for turn in at_gate if turn[0].departs >= first.departs)
+                during = [column for other, column in later if rules.turns_overlap(first, other)]
                 if len(during) > 1:
                     _add_sum(builder, during, 0, 1)
 
