@@ -8,9 +8,10 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from scenarios.airline import names
-from scenarios.airline.case import DAY, Booking, Case, Crew, Flight, Gate, Hotel, Terms
+from scenarios.airline.case import DAY, Booking, Case, Crew, Flight, Gate, Hotel, Network, Terms
 from scenarios.airline.facts import pseudonyms
 from scenarios.airline.override import Override
+from scenarios.airline.parties import booking_of, party_name, trip_number
 from scenarios.airline.rulebook import built_in
 from society.procedure import Request
 from society.verify import verify_log
@@ -26,9 +27,10 @@ def at(time):
     return 20_000 * DAY + 60 * int(hours) + int(minutes)
 
 
-def flight(name, departs, seats=0, route="AAA-DDD", status="scheduled"):
-    """An hour long."""
-    return Flight(name, *route.split("-"), at(departs), at(departs) + 60, 0, 0, (0, 0, 0, seats), status)
+def flight(name, departs, seats=0, route="AAA-DDD", status="scheduled", delay=0, **more):
+    """An hour long. `departs` is as scheduled."""
+    leaves = at(departs) + delay
+    return Flight(name, *route.split("-"), leaves, leaves + 60, 0, 0, (0, 0, 0, seats), status, delay, **more)
 
 
 def booking(name, passengers=1, flights="X", deadline=None, **needs):
@@ -44,11 +46,14 @@ def gate(name, free_from="12:00"):
     return Gate(name, "AAA", at(free_from), at("23:59"))
 
 
-def case(*parts, rulebook=None, **terms):
-    """It is 12:00, and flight X from AAA to DDD at 13:00 is cancelled."""
+def case(*parts, rulebook=None, ground=(), **terms):
+    """It is 12:00, and flight X from AAA to DDD at 13:00 is cancelled. `ground` links take an hour."""
     parts = (flight("X", "13:00", status="cancelled"), *parts)
     tables = (tuple(part for part in parts if isinstance(part, kind)) for kind in (Flight, Booking, Crew, Gate, Hotel))
-    return Case(Terms("by-hand", at("12:00"), **terms), rulebook or built_in("us"), *tables)
+    links = {}
+    for first, second in (pair[::way] for pair in (link.split("-") for link in ground) for way in (1, -1)):
+        links.setdefault(first, {})[second] = 60
+    return Case(Terms("by-hand", at("12:00"), **terms), rulebook or built_in("us"), *tables, Network(ground=links))
 
 
 def changed(case, *added, now=None, without=(), **changes):
@@ -79,9 +84,8 @@ def random_case_with_hotels(seed):
         )
         for number in range(random.randint(1, 3))
     )
-    bookings = tuple(replace(each, tier=random.randint(0, 2)) for each in base.bookings)
     terms = replace(base.terms, hotel_budget=random.choice((None, 0, 200_00, 400_00)))
-    return replace(base, terms=terms, hotels=hotels, bookings=bookings)
+    return replace(base, terms=terms, hotels=hotels)
 
 
 class Steered(Negotiated):
@@ -91,9 +95,14 @@ class Steered(Negotiated):
         self.references = {party: reference for reference, party in self.pseudonyms.items()}
 
     def party(self, reference):
-        party = pseudonyms([reference], self._opened, self.runner.keys)[reference]
-        self.references[party] = reference
-        return party
+        """`REF.2` is the second trip of the booking REF."""
+        reference, number = booking_of(reference), trip_number(reference)
+        pseudonym = pseudonyms([reference], self._opened, self.runner.keys)[reference]
+        self.references[pseudonym] = reference
+        return party_name(pseudonym, number)
+
+    def name(self, party):
+        return party and party_name(self.references[booking_of(party)], trip_number(party))
 
     def send(self, kind, payload=None, request_id=None):
         """Why the request was refused, if it was."""
@@ -105,11 +114,12 @@ class Steered(Negotiated):
         return self.runner.store.fate(self.id, request_id)[1]
 
     def update(self, snapshot, request_id=None, force=False):
-        bookings = tuple(replace(each, id=self.party(each.id)) for each in snapshot.bookings)
+        bookings = tuple(replace(each, id=self.party(each.id)) for each in sorted(snapshot.bookings, key=lambda b: b.id))
         return self.send("update", asdict(replace(snapshot, bookings=bookings)) | {"is_forced": force}, request_id)
 
     def override(self, reference, flights):
-        return self.send("override", Override(self.party(reference), tuple(flights.split())))
+        trip = trip_number(reference) if "." in reference else None
+        return self.send("override", Override(self.party(booking_of(reference)), tuple(flights.split()), trip=trip))
 
     @property
     def drafts(self):
@@ -118,7 +128,7 @@ class Steered(Negotiated):
 
     def in_words(self, referrals):
         return [
-            (each.rule, self.references[each.passed_over], self.references.get(each.favoured)) for each in referrals
+            (each.rule, self.name(each.passed_over), self.name(each.favoured)) for each in referrals
         ]
 
     @property
@@ -135,18 +145,31 @@ class Steered(Negotiated):
     def travels(self):
         holdings = self.state.holdings
         world = holdings.world
-        return {self.references[party]: world.outcome(party, holdings.held.get(party)) for party in world.parties}
+        return {self.name(party): world.outcome(party, holdings.held.get(party)) for party in world.parties}
 
     @property
     def plan(self):
-        return {name: " ".join(leg for leg, _ in travel.whole) for name, travel in self.travels.items()}
+        return {
+            name: " ".join([*(leg for leg, _ in travel.whole), *["ground"] * (travel.journey == ())])
+            for name, travel in self.travels.items()
+        }
+
+    @property
+    def causes(self):
+        return {self.name(name): party.cause for name, party in self.state.holdings.world.parties.items()}
 
     def _claims(self, kind):
         return [(names.bare(each.subject), each) for each in self.state.holdings.held.values() if each.kind == kind]
 
     @property
     def rooms(self):
-        return {self.references[party]: names.wanted(claim, "rooms") for party, claim in self._claims(names.ROOM)}
+        """The hotel of each party that has rooms on a night to come, the first if it has several."""
+        return {party: hotel for party, _, hotel in reversed(self.rooms_by_night)}
+
+    @property
+    def rooms_by_night(self):
+        held = (names.room_of(claim) for _, claim in self._claims(names.ROOM))
+        return sorted((self.name(party), night, hotel) for party, night, hotel in held)
 
     @property
     def extras(self):
@@ -160,4 +183,5 @@ class Steered(Negotiated):
         """What changes.csv says of the latest amendment."""
         lines = render(self.verified(), Roster(self.references)).files["changes.csv"].decode().splitlines()
         latest = str(len(self.state.record.episodes) - 1)
-        return {row["booking"]: row["reason"] for row in csv.DictReader(lines) if row["amendment"] == latest}
+        rows = (row for row in csv.DictReader(lines) if row["amendment"] == latest)
+        return {party_name(row["booking"], int(row["trip"])): row["reason"] for row in rows}

@@ -1,16 +1,16 @@
 """Problems to test the solver on, and the check of its solutions."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import replace
 from random import Random
 
 from scenarios.airline.case import Booking, Case, Flight, Terms
 from scenarios.airline.rulebook import built_in
-from scenarios.airline.rules import journey_breach
-from scenarios.airline.solver.problem import Demand, Problem, Solution
+from scenarios.airline.solver.problem import Problem, Solution
 from tests.scenarios.airline.brute_force import (
     NOW,
     extras_of,
+    is_new,
     legal_rosters,
     options,
     random_case,
@@ -27,18 +27,24 @@ def midway_problem(seed: int) -> Problem:
     flying = [staffing.flight for staffing in roster]
     grounded = set(extras_of(problem)) - set(flying)
     free = {seat: count for seat, count in problem.seats.items() if seat[0] not in grounded}
-    standing = defaultdict(list)
     for demand in problem.demands:
-        size = demand.trip.passengers
+        for seat in demand.trip.own:
+            free[seat] -= demand.trip.passengers * len(demand.standing)
+    demands = list(problem.demands)
+    for place, demand in sorted(enumerate(problem.demands), key=lambda each: len(each[1].earlier)):
+        size, own = demand.trip.passengers, demand.trip.own
         barred = frozenset(flight for flight in problem.timetable.flights if random.random() < 0.1)
         journeys = options(problem, replace(demand, barred=barred))
+        if any(demands[earlier].standing == [None] for earlier in demand.earlier):
+            journeys = journeys[:1]
+        standing = []
         for _ in demand.standing:
-            held = random.choice([journey for journey in journeys if all(free.get(s, 0) >= size for s in journey)])
-            for seat in held:
-                free[seat] -= size
-            promised = random.choice(((), held, held, random.choice(options(problem, demand))))
-            standing[demand.trip, promised, barred].append(held)
-    demands = [Demand(trip, held, promised, barred) for (trip, promised, barred), held in standing.items()]
+            free.update({seat: free[seat] + size for seat in own})
+            standing.append(random.choice([j for j in journeys if all(free.get(s, 0) >= size for s in j or ())]))
+            free.update({seat: free[seat] - size for seat in standing[-1] or ()})
+        promised = random.choice((None, standing[0], standing[0], random.choice(options(problem, demand))))
+        promised = promised if is_new(demand, promised) else None
+        demands[place] = replace(demand, standing=standing, promised=promised, barred=barred)
     must_fly = [flight for flight in flying if random.random() < 0.5]
     fixed = frozenset(flight for flight in must_fly if random.random() < 0.5)
     return replace(problem, demands=demands, staffed=roster, must_fly=frozenset(must_fly), fixed=fixed)
@@ -74,7 +80,7 @@ def total(problem: Problem, solution: Solution) -> tuple[int, ...]:
         for demand, journeys in zip(problem.demands, solution.journeys, strict=True)
         for journey in journeys
     ]
-    return tuple(map(sum, zip(*scores, strict=True)))
+    return tuple(map(sum, zip((0,) * len(problem.scoring.names), *scores, strict=True)))
 
 
 def checked_total(problem: Problem, solution: Solution) -> tuple[int, ...]:
@@ -82,12 +88,14 @@ def checked_total(problem: Problem, solution: Solution) -> tuple[int, ...]:
     timetable, taken = problem.timetable, Counter()
     for demand, journeys in zip(problem.demands, solution.journeys, strict=True):
         assert len(journeys) == len(demand.standing)
-        for journey in filter(None, journeys):
-            taken.update(dict.fromkeys(journey, demand.trip.passengers))
-            if journey != demand.promised:
-                legs = [timetable.flights[flight] for flight, _ in journey]
-                assert journey_breach(demand.trip, legs, timetable.terms, timetable.rulebook) is None
-                assert demand.barred.isdisjoint(leg.id for leg in legs)
+        for journey in journeys:
+            taken.update(dict.fromkeys(journey or (), demand.trip.passengers))
+            if is_new(demand, journey):
+                assert journey is not None
+                assert all(solution.journeys[earlier] != [None] for earlier in demand.earlier)
+            if is_new(demand, journey) and journey != demand.promised:
+                assert timetable.rules.journey_breach(demand.trip, timetable.route(demand.trip, journey)) is None
+                assert demand.barred.isdisjoint(dict(journey))
     assert all(count <= problem.seats[seat] for seat, count in taken.items())
     needed = problem.must_fly | ({flight for flight, _ in taken} & set(extras_of(problem)))
     assert sorted(staffing.flight for staffing in solution.staffed) == sorted(needed)

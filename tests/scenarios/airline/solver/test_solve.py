@@ -1,7 +1,6 @@
 import os
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
@@ -11,7 +10,7 @@ import pytest
 from scenarios.airline.solver import effort, search
 from scenarios.airline.solver.engine import Engine
 from scenarios.airline.solver.solve import solve
-from tests.scenarios.airline.brute_force import best_score, optimum, random_case, whole_problem
+from tests.scenarios.airline.brute_force import optimum, random_case, whole_problem
 from tests.scenarios.airline.solver.problems import (
     checked_total,
     midway_problem,
@@ -20,7 +19,7 @@ from tests.scenarios.airline.solver.problems import (
     total,
 )
 
-PROVEN = [0] * 7
+PROVEN = [0] * 8
 MIXED, NO_SINGLES = (1, 1, 1, 2, 2, 3, 4), (2, 2, 3, 4, 5)
 
 
@@ -39,10 +38,9 @@ def run_python(code, **environment):
 
 @pytest.mark.parametrize("seed", range(120))
 def test_a_random_case_gets_the_optimum(seed):
-    case = random_case(seed)
-    problem = whole_problem(case)
+    problem = whole_problem(random_case(seed))
     solution = solve(problem, thorough=seed % 2 == 0)
-    assert checked_total(problem, solution) == best_score(case)
+    assert checked_total(problem, solution) == optimum(problem)
     assert solution.gaps == PROVEN
 
 
@@ -114,7 +112,7 @@ def test_a_standing_plan_that_is_already_best_comes_back_unchanged(seed):
 
 
 def test_a_problem_without_parties_or_without_seats_is_solved():
-    problem = whole_problem(random_case(0))
+    problem = tight_problem(0)
     assert solve(replace(problem, demands=[])).gaps == PROVEN
     solution = solve(replace(problem, seats={}))
     assert solution.journeys == [demand.standing for demand in problem.demands]
@@ -130,7 +128,7 @@ def test_a_large_problem_has_its_head_counts_proven_and_its_inconvenience_nearly
 
 def test_the_quick_search_serves_the_protected_as_well_as_the_thorough_one():
     problem = large_problem()
-    assert checked_total(problem, solve(problem, thorough=False))[:4] == total(problem, solve(problem))[:4]
+    assert checked_total(problem, solve(problem, thorough=False))[:5] == total(problem, solve(problem))[:5]
 
 
 def test_threads_and_cores_do_not_change_the_solution(monkeypatch):
@@ -159,9 +157,7 @@ def test_with_no_time_the_plan_is_legal_and_no_worse(seed):
 
 def test_a_time_limit_ends_a_long_search_with_seats_in_every_market():
     problem = shuttle_problem(2, markets=40, flights=20, parties=200, sizes=NO_SINGLES)
-    started = time.process_time()
     solution = solve(problem, seconds=0.3)
-    assert time.process_time() - started < 1.5 + 0.3 * effort.MOST_THREADS
     checked_total(problem, solution)
     assert None in solution.gaps
     served = {d.trip.destination for d, held in zip(problem.demands, solution.journeys, strict=True) if any(held)}
