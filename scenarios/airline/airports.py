@@ -3,11 +3,14 @@
 import csv
 import re
 from collections.abc import Mapping
-from datetime import tzinfo
+from datetime import UTC, datetime, timedelta, tzinfo
 from functools import cache
 from importlib.resources import files
 
 from msgspec import Struct
+
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+MINUTE = timedelta(minutes=1)
 
 
 class Airport(Struct, frozen=True):
@@ -38,6 +41,11 @@ def find_zone(code: str) -> tzinfo | None:
         return ZoneInfo(airport.zone) if airport else None
     except ZoneInfoNotFoundError:  # The directory can be newer than the zone database.
         return None
+
+
+def zone_offset(zone: tzinfo, minute: int) -> int:
+    """The minutes east of UTC of a zone's clocks, at so many minutes since the epoch."""
+    return ((EPOCH + minute * MINUTE).astimezone(zone).utcoffset() or timedelta()) // MINUTE
 
 
 @cache

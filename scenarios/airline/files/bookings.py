@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from scenarios.airline.case import Booking
 from scenarios.airline.files import limits
-from scenarios.airline.files.cells import hours_as_minutes, whole_number
-from scenarios.airline.files.faults import quote
+from scenarios.airline.files.booking_times import BookingTimes
+from scenarios.airline.files.cells import hours_as_minutes, whole_number, yes_or_no
+from scenarios.airline.files.faults import Unusable, quote
 from scenarios.airline.files.flights import Leg
 from scenarios.airline.files.folder import too_large
-from scenarios.airline.files.itineraries import Itineraries, cabin_for_each_flight, parse_cabins
+from scenarios.airline.files.itineraries import Itineraries, Itinerary, parse_cabins
 from scenarios.airline.files.layout import Layout
 from scenarios.airline.files.needs import Needs, holds_needs, parse_needs
 from scenarios.airline.files.spelling import visible
@@ -27,9 +28,12 @@ BOOKINGS = Layout(
         "deadline": "deadline|^(latest|must)arriv|^arriveby",
         "max_delay_hours": "^max(imum)?delay|^delaylimit",
         "tier": "^(loyalty)?tier(level)?$",
+        "volunteer": "^(is|has)?volunteer(ed|ing)?$",
+        "ready": "^ready(at|from|time)$",
     },
     most_rows=limits.BOOKINGS,
     is_required=True,
+    rare={"volunteer": "^(y|yes|true|1|x)$", "ready": r"\d{3}"},
 )
 
 
@@ -39,24 +43,28 @@ class Manifest(NamedTuple):
     notes: Mapping[str, tuple[str, ...]] = {}
 
 
-def read_bookings(table: Table, legs: Mapping[str, Leg] | None, clock: Clock) -> Manifest:
+def read_bookings(table: Table, legs: Mapping[str, Leg] | None, clock: Clock, times: BookingTimes | None) -> Manifest:
+    """`times` is None once the case has a fault."""
     ids = table.ids()
     if legs == {} and ids:
         table.fault(None, "flights", "there are bookings, but the flights file has no rows", "Add their flights.")
-    itineraries = Itineraries(legs or {})
-    flights = table.read("flights", itineraries.parse if legs else lambda _: ())
-    cabins = _read_cabins(table, flights)
+    itineraries = table.read("flights", Itineraries(legs).parse if legs else lambda _: None)
+    cabins = _read_cabins(table, itineraries)
     passengers = table.read("passengers", whole_number(1, limits.PARTY), 1)
     needs = table.read("needs", parse_needs, Needs())
-    deadlines = _read_deadlines(table, flights, itineraries, clock)
+    deadlines = minutes(read_instants(table, "deadline", itineraries, clock, times.deadline if times else None))
     max_delays = table.read("max_delay_hours", hours_as_minutes)
-    tiers = table.read("tier", whole_number(-limits.TIER, limits.TIER), 0)
+    tiers = table.read("tier", _parse_tier, 0)
+    volunteers = table.read("volunteer", yes_or_no, False)
+    ready = minutes(read_instants(table, "ready", itineraries, clock, times.ready if times else None))
 
     _check_for_stray_needs(table)
     if (total := sum(filter(None, passengers))) > limits.PASSENGERS:
         table.faults.append(too_large(f"the file has {total:,} passengers", limits.PASSENGERS).at(table.file))
     flags = [map(attrgetter(flag), needs) for flag in Needs._fields]
-    bookings = table.build(Booking, ids, flights, cabins, passengers, *flags, deadlines, max_delays, tiers)
+    flights, trip_starts = (map(attrgetter(part), itineraries) for part in ("flights", "trip_starts"))
+    wishes = (deadlines, max_delays, tiers, volunteers, ready)
+    bookings = table.build(Booking, ids, flights, cabins, passengers, *flags, *wishes, trip_starts)
     if not table.others:
         return Manifest(bookings)
     titles, columns = zip(*table.others, strict=True)
@@ -64,22 +72,18 @@ def read_bookings(table: Table, legs: Mapping[str, Leg] | None, clock: Clock) ->
     return Manifest(bookings, titles, {booking.id: row for booking, row in zip(bookings, rows, strict=False)})
 
 
-def _read_cabins(table: Table, flights: Sequence[tuple[str, ...] | None]) -> list[tuple[str, ...] | None]:
-    def convert(key: tuple[str, int]) -> tuple[str, ...]:
-        text, count = key
-        return cabin_for_each_flight(parse_cabins(visible(text) or "Y"), count)
-
-    counts = [len(names) if names else 0 for names in flights]
-    return table.derive("cabin", list(zip(table.cells("cabin"), counts, strict=True)), convert)
+def _parse_tier(text: str) -> int:
+    if text.replace(" ", "").isalpha():
+        suggestion = "Replace each tier's name with its rank, from 0 for none to 3 for the highest."
+        raise Unusable(f"{quote(text)} is not a number, and carriers rank such names differently", suggestion)
+    return whole_number(-limits.TIER, limits.TIER)(text)
 
 
-def _read_deadlines(
-    table: Table, flights: Sequence[tuple[str, ...] | None], itineraries: Itineraries, clock: Clock
-) -> list[int | None]:
-    """A deadline with no offset is on the clock of the place to be reached."""
-    rows = zip(flights, table.cells("deadline"), strict=True)
-    destinations = [itineraries.destination(names) if deadline else None for names, deadline in rows]
-    return minutes(read_instants(table, "deadline", destinations, clock))
+def _read_cabins(table: Table, itineraries: Sequence[Itinerary | None]) -> list[tuple[str, ...] | None]:
+    # Many bookings differ in their flights, but few in the number that each of their trips has.
+    sizes = [itinerary.sizes if itinerary else () for itinerary in itineraries]
+    keys = list(zip(table.cells("cabin"), sizes, strict=True))
+    return table.derive("cabin", keys, lambda key: parse_cabins(visible(key[0]) or "Y", key[1]))
 
 
 def _check_for_stray_needs(table: Table) -> None:

@@ -16,6 +16,9 @@ CURRENCY_SIGNS = "$€£¥"
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|(REF|VALUE|NUM|NULL|DIV/0|SPILL|CALC)!|NAME\?|#+)")
 _DECIMAL = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d{1,3})?", re.IGNORECASE | re.ASCII)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?P<mark>[., '])\d{3}((?P=mark)\d{3})*((?!(?P=mark))[.,]\d+)?", re.ASCII)
+# A spreadsheet saves TRUE and FALSE in its own language.
+_ANSWERS = dict.fromkeys(["true", "t", "yes", "y", "1", "x", "✓", "✔", "wahr", "vrai", "verdadero"], True)
+_ANSWERS |= dict.fromkeys(["false", "f", "no", "n", "0", "falsch", "faux", "falso"], False)
 
 
 def refuse_spreadsheet_error(text: str) -> None:
@@ -50,6 +53,22 @@ def one_of(words: Mapping[str, Value], choices: str) -> Callable[[str], Value]:
     return parse
 
 
+def yes_or_no(text: str) -> bool:
+    if (answer := _answer(text)) is None:
+        raise Unusable(
+            f"{quote(text)} is not a known value", f"{did_you_mean(text, ['true', 'false'])}Use true or false."
+        )
+    return answer
+
+
+def is_yes(text: str) -> bool:
+    return _answer(text) is True
+
+
+def _answer(text: str) -> bool | None:
+    return _ANSWERS.get(re.sub(r"(?<=\d)[.,]0+$", "", plain(text).casefold()))
+
+
 def whole_number(least: int, most: int) -> Callable[[str], int]:
     def parse(text: str) -> int:
         value = _number(text, least, most)
@@ -63,6 +82,11 @@ def whole_number(least: int, most: int) -> Callable[[str], int]:
 def money(most: int) -> Callable[[str], int]:
     """An amount, in hundredths."""
     return lambda text: round(100 * _number(text.strip(CURRENCY_SIGNS) or text, 0, most))
+
+
+def whole_money(most: int) -> Callable[[str], int]:
+    """An amount, in whole units."""
+    return lambda text: whole_number(0, most)(text.strip(CURRENCY_SIGNS) or text)
 
 
 def hours_as_minutes(text: str) -> int:

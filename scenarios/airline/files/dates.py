@@ -10,6 +10,7 @@ from scenarios.airline.files.faults import Unusable, quote
 from scenarios.airline.files.spelling import plain
 
 EXAMPLE = "2026-01-15 15:00"
+WIDEST_OFFSET = timedelta(hours=14)
 
 _ISO = re.compile(r"\d{4}-?\d\d-?\d\d[T ]\d\d:?\d\d")
 _DAY_NUMBER = re.compile(r"\d{5}([.,]\d+)?")
@@ -19,7 +20,6 @@ _YEAR_FIRST = re.compile(r"\D*\d{4}[-/. ](?P<month>\d\d?)[-/. ]|\d{8}")
 _DAY_AND_MONTH = re.compile(r"\D*(?P<first>\d\d?)[-/. ]+(?P<second>\d\d?)[-/. ]+\d")
 _DAYS_LATER = re.compile(r"[\dM] ?\(?[+-]\d\)?$")  # A timetable's 06:00+1 is the next day, and no offset.
 _LONGEST = 80
-_WIDEST_OFFSET = timedelta(hours=14)
 
 
 class Spelling(NamedTuple):
@@ -42,7 +42,7 @@ def parse_time(text: str) -> Spelling:
     offset = spelling.readings[0].utcoffset() or timedelta()
     if spelling.readings[0].year not in limits.YEARS:
         raise Unusable(f"{quote(text)} is in the year {spelling.readings[0].year}", "Correct the year.")
-    if abs(offset) > _WIDEST_OFFSET or offset.seconds % 60:
+    if abs(offset) > WIDEST_OFFSET or offset.seconds % 60:
         raise Unusable(f"{quote(text)} has an offset that no place uses", "Correct it, or leave it out.")
     if is_end_of_day:
         return spelling._replace(readings=tuple(reading + timedelta(days=1) for reading in spelling.readings))

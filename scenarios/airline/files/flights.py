@@ -1,17 +1,19 @@
 """flights.csv."""
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from scenarios.airline.case import CABINS, Flight
+from msgspec.structs import replace
+
+from scenarios.airline.case import CABINS, Flight, Terms
 from scenarios.airline.files import limits
-from scenarios.airline.files.cells import airport_code, one_of, whole_number
+from scenarios.airline.files.cells import airport_code, whole_money, whole_number
+from scenarios.airline.files.clocks import Clocks
 from scenarios.airline.files.faults import quote
 from scenarios.airline.files.layout import Layout
+from scenarios.airline.files.statuses import Stated, read_diversions, read_statuses
 from scenarios.airline.files.table import Table
-from scenarios.airline.files.times import Clock, Moment, read_local_times
-
-Status = Literal["scheduled", "cancelled", "extra"]
+from scenarios.airline.files.times import Clock, Moment, local_offsets, minutes, read_times
 
 _SEATS = "free|seats|avail|unsold|open"
 FLIGHTS = Layout(
@@ -19,8 +21,10 @@ FLIGHTS = Layout(
     required=("flight", "origin", "destination", "departure", "arrival"),
     optional={
         "status": "status|^state$|^(is)?cancell?ed$",
+        "diverted_to": "^diver(t|ted|sion)(to)?(airport|station)?$",
         "delay_minutes": "^(dep|departure)?delay(ed)?(in)?(m|mins?|minutes?|h|hrs|hours)?$|^minutes(late|delay)",
         "stops": "stops|^stopovers?$",
+        "seat_cost": "^costperseat|^seatcost(in)?(usd|eur|gbp)$",
         "free_F": f"^({_SEATS}).*first|^first.*({_SEATS})|^f({_SEATS})|^seatsf$",
         "free_J": f"^({_SEATS}).*business|^business.*({_SEATS})|^j({_SEATS})|^seatsj$",
         "free_W": f"^({_SEATS}).*premium|^premium.*({_SEATS})|^w({_SEATS})|^seatsw$",
@@ -28,15 +32,8 @@ FLIGHTS = Layout(
     },
     most_rows=limits.FLIGHTS,
     is_required=True,
+    rare={"diverted_to": "^(?!yes|true|none|null)[a-z]{3,4}$", "seat_cost": r"\d"},
 )
-
-_STATUSES: dict[str, Status] = {
-    "scheduled": "scheduled",
-    "ontime": "scheduled",
-    "cancelled": "cancelled",
-    "canceled": "cancelled",
-    "extra": "extra",
-}
 
 
 class Leg(NamedTuple):
@@ -50,23 +47,59 @@ class Leg(NamedTuple):
 class Schedule(NamedTuple):
     flights: tuple[Flight, ...] = ()
     legs: dict[str, Leg] | None = None  # By id. None when some id could not be read, so that none is missed.
+    clocks: Clocks | None = None  # None, with no flights, once the case has a fault.
 
 
-def read_flights(table: Table, clock: Clock) -> Schedule:
+def read_flights(table: Table, clock: Clock, terms: Terms | None) -> Schedule:
     ids = table.ids()
     origins, destinations = table.read("origin", airport_code), table.read("destination", airport_code)
-    departures = read_local_times(table, "departure", origins, clock)
-    arrivals = read_local_times(table, "arrival", destinations, clock)
-    statuses = table.read("status", one_of(_STATUSES, "scheduled, cancelled or extra"), "scheduled")
+    departures = read_times(table, "departure", origins, clock)
+    arrivals = read_times(table, "arrival", destinations, clock)
+    statuses = read_statuses(table)
+    diversions = read_diversions(table, statuses)
     delays = table.read("delay_minutes", whole_number(-limits.EARLY_MINUTES, limits.DELAY_MINUTES), 0)
     stops = table.read("stops", whole_number(0, limits.STOPS), 0)
+    costs = table.read("seat_cost", whole_money(limits.SEAT_COST), 0)
     free = [table.read(f"free_{cabin}", whole_number(-limits.SEATS, limits.SEATS), 0) for cabin in CABINS]
 
     legs = list(map(Leg, origins, destinations, departures))
     for row, (name, leg, arrival) in enumerate(zip(ids, legs, arrivals, strict=True)):
         _check_flight(table, row, name, leg, arrival)
-    flights = table.build(_flight, ids, origins, destinations, departures, arrivals, statuses, delays, stops, *free)
-    return Schedule(flights, _by_id(table, ids, legs))
+    # A delay can carry a flight past a change of clocks, and the rules go by the clock when it really flies.
+    departs, arrives = (list(map(_delayed, moments, delays)) for moments in (departures, arrivals))
+    if terms:
+        _check_departed(table, statuses, departs, terms)
+    offsets = (
+        local_offsets(table, "departure", departs, origins, clock),
+        local_offsets(table, "arrival", arrives, destinations, clock),
+    )
+    times = (minutes(departs), minutes(arrives), *offsets)
+    states = [stated.status if stated else None for stated in statuses]
+    seats = zip(*free, strict=True)
+    flights = table.build(Flight, ids, origins, destinations, *times, seats, states, delays, stops, costs, diversions)
+    clocks = Clocks(flights, may_override=clock.utc_is_local)
+    flights = tuple(
+        replace(flight, diverted_offset=clocks.diverted_offset(flight)) if flight.diverted_to else flight
+        for flight in flights
+    )
+    return Schedule(flights, _by_id(table, ids, legs), None if table.faults else clocks)
+
+
+def _delayed(moment: Moment | None, delay: int | None) -> Moment | None:
+    if moment is None or delay is None:
+        return None
+    return Moment(moment.minute + delay, moment.offset) if delay else moment
+
+
+def _check_departed(
+    table: Table, statuses: Sequence[Stated | None], departs: Sequence[Moment | None], terms: Terms
+) -> None:
+    """Nobody may be booked on a flight that is gone."""
+    for row, (stated, moment) in enumerate(zip(statuses, departs, strict=True)):
+        if stated and stated.has_left and moment and moment.minute >= terms.now + terms.boarding:
+            cause = f"{quote(table.cells('status')[row])} says that the flight has left, but it departs after now"
+            suggestion = "Correct its times, or now in case.toml. An early departure is a negative delay_minutes."
+            table.fault(row, "status", cause, suggestion)
 
 
 def _check_flight(table: Table, row: int, name: str | None, leg: Leg, arrival: Moment | None) -> None:
@@ -92,18 +125,3 @@ def _by_id(table: Table, ids: Sequence[str | None], legs: Sequence[Leg]) -> dict
         key = (name or "").replace(" ", "")
         by_id[key] = Leg() if key in by_id else leg
     return by_id
-
-
-def _flight(
-    name: str,
-    origin: str,
-    destination: str,
-    departure: Moment,
-    arrival: Moment,
-    status: Status,
-    delay: int,
-    stops: int,
-    *free: int,
-) -> Flight:
-    times = (departure.minute + delay, arrival.minute + delay, departure.offset, arrival.offset)
-    return Flight(name, origin, destination, *times, free, status, delay, stops)

@@ -39,7 +39,7 @@ def find_file(
     if found:
         cause = f"{found[1].name} is in the folder too, and either could be meant"
         faults.append(Fault(found[0].name, None, None, cause, "Keep one, and move the other out of the folder."))
-    elif misnamed := next((path for path in paths if _resembles(path, stem, suffixes)), None):
+    elif misnamed := next((path for path in paths if resembles(path, stem, suffixes)), None):
         suggestion = f"Save it as {name}, or move it out of the folder."
         faults.append(Fault(misnamed.name, None, None, f"the name is close to {name}, which is missing", suggestion))
     elif is_required:
@@ -47,7 +47,7 @@ def find_file(
     return None
 
 
-def _resembles(path: Path, stem: str, suffixes: Sequence[str]) -> bool:
+def resembles(path: Path, stem: str, suffixes: Sequence[str]) -> bool:
     if path.suffix.casefold() not in (*suffixes, *TABLE_SUFFIXES, *_OTHER_DATA_SUFFIXES) or path.is_dir():
         return False
     typed = fold(path.stem)

@@ -1,11 +1,12 @@
 """The `flights` and `cabin` cells of a booking."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import accumulate, chain, pairwise
 
-from scenarios.airline.airports import find_airport
+from msgspec import Struct
+
 from scenarios.airline.case import CABINS
 from scenarios.airline.files import limits
 from scenarios.airline.files.cells import identifier
@@ -13,9 +14,23 @@ from scenarios.airline.files.faults import Unusable, quote
 from scenarios.airline.files.flights import Leg
 from scenarios.airline.files.spelling import near_miss, plain
 
-_PUNCTUATION = re.compile(r"->|[,;/|+>→]")
-_CABIN_NAMES = {"FIRST": "F", "BUSINESS": "J", "PREMIUM[ _-]?ECONOMY|PREMIUM": "W", "ECONOMY|COACH": "Y", "CLASS": ""}
-_ONE_CITY = 1.5  # Degrees of latitude or longitude: near enough to change airports by road.
+TRIP_MARK = "/"
+
+_PUNCTUATION = re.compile(r"->|[,;|+>→]")
+_MOST_WORDS_IN_ID = 8
+_CABIN_NAMES = {
+    "FIRST": "F",
+    "BUSINESS|C": "J",
+    "PREMIUM([ _-]?(ECONOMY|ECON|ECO))?": "W",
+    "ECONOMY|ECON|ECO|COACH|MAIN": "Y",
+    "CLASS|CABIN": "",
+}
+
+
+class Itinerary(Struct, frozen=True, gc=False):
+    flights: tuple[str, ...]
+    trip_starts: tuple[int, ...]  # The place of each flight that follows a mark.
+    sizes: tuple[int, ...]  # The number of flights in each marked part.
 
 
 class Itineraries:
@@ -24,18 +39,19 @@ class Itineraries:
     def __init__(self, legs: Mapping[str, Leg]) -> None:
         self._legs = legs
 
-    def parse(self, text: str) -> tuple[str, ...]:
-        names = text.split()
-        if not all(map(self._legs.__contains__, names)):
-            names = self._resolve(text)
-        if len(names) > limits.BOOKED_LEGS:
-            raise Unusable(f"the booking has more than {limits.BOOKED_LEGS} flights", "Split it into its journeys.")
-        for first, second in pairwise(names):
-            self._check_connection(first, second)
-        return tuple(names)
-
-    def destination(self, names: tuple[str, ...] | None) -> str | None:
-        return self._legs[names[-1]].destination if names else None
+    def parse(self, text: str) -> Itinerary:
+        names = tuple(text.split())
+        if all(map(self._legs.__contains__, names)):
+            itinerary = Itinerary(names, (), (len(names),))
+        else:
+            itinerary = self._divide(text, self._resolve(text))
+        if len(itinerary.flights) > limits.BOOKED_LEGS:
+            raise Unusable(f"the booking has more than {limits.BOOKED_LEGS} flights", "Split it into its trips.")
+        for first, second in pairwise(itinerary.flights):
+            self._check_order(first, second)
+        for part in marked_parts(itinerary.flights, itinerary.trip_starts) if itinerary.trip_starts else ():
+            self._check_goes_somewhere(part)
+        return itinerary
 
     @cached_property
     def _by_loose_id(self) -> dict[str, str | None]:
@@ -49,20 +65,19 @@ class Itineraries:
         return word if word in self._legs else self._by_loose_id.get(_loose(word))
 
     def _resolve(self, text: str) -> list[str]:
-        """The ids in a cell that has them in another letter case, spaced inside, or set off by punctuation."""
+        """The ids and marks in a cell, where an id may be in another letter case, spaced inside, or punctuated."""
         words = []
-        for word in identifier(text).split():
-            words += [word] if self._find(word) else _PUNCTUATION.sub(" ", word).split()
-        names, unknown = [], []
-        while words:
-            word = words.pop(0)
-            if name := self._find(word):
+        for word in map(identifier, text.split()):
+            # An id may hold a mark of its own, which is put back below.
+            words += [word] if self._find(word) else _PUNCTUATION.sub(" ", word).replace(TRIP_MARK, " / ").split()
+        names, unknown, place = [], [], 0
+        while place < len(words):
+            name, length = self._find_first(words[place : place + _MOST_WORDS_IN_ID])
+            if name:
                 names.append(name)
-            elif count := next((n for n in range(1, len(words) + 1) if self._find("".join([word, *words[:n]]))), 0):
-                names.append(self._find("".join([word, *words[:count]])) or "")
-                del words[:count]
-            elif word != "-":
-                unknown.append(word)
+            elif words[place] != "-":
+                unknown.append(words[place])
+            place += length
         if unknown or not names:
             unknown = unknown or [text]
             close = self._by_loose_id.get(near_miss(_loose(unknown[0]), self._by_loose_id) or "")
@@ -70,41 +85,66 @@ class Itineraries:
             raise Unusable(f"the flights file has no flight {' or '.join(map(quote, unknown[:3]))}", suggestion)
         return names
 
-    def _check_connection(self, first: str, second: str) -> None:
-        inbound, outbound = self._legs[first], self._legs[second]
-        suggestion = "List the booked flights in the order in which they are flown."
-        if inbound.departure and outbound.departure and outbound.departure.minute <= inbound.departure.minute:
+    def _find_first(self, words: Sequence[str]) -> tuple[str | None, int]:
+        """The mark or the id that the words start with, and how many of them it takes."""
+        for length, joined in enumerate(accumulate(words), 1):
+            if name := TRIP_MARK if joined == TRIP_MARK else self._find(joined):
+                return name, length
+        return None, 1
+
+    def _divide(self, text: str, names: Sequence[str]) -> Itinerary:
+        marks = [place for place, name in enumerate(names) if name == TRIP_MARK]
+        flights = tuple(name for name in names if name != TRIP_MARK)
+        starts = tuple(place - earlier for earlier, place in enumerate(marks))
+        sizes = tuple(map(len, marked_parts(flights, starts)))
+        if 0 in sizes:
+            cause = f"{quote(text)} has a trip with no flights"
+            raise Unusable(cause, "Put a / only between two flights, where one trip ends and the next starts.")
+        return Itinerary(flights, starts, sizes)
+
+    def _check_order(self, first: str, second: str) -> None:
+        earlier, later = self._legs[first].departure, self._legs[second].departure
+        if earlier and later and later.minute <= earlier.minute:
+            suggestion = "List the booked flights in the order in which they are flown."
             raise Unusable(f"{quote(second)} is not scheduled to leave after {quote(first)}", suggestion)
-        lands, leaves = inbound.destination, outbound.origin
-        if lands and leaves and lands != leaves and not _share_a_city(lands, leaves):
-            raise Unusable(f"{quote(first)} lands at {lands}, but {quote(second)} leaves from {leaves}", suggestion)
+
+    def _check_goes_somewhere(self, part: Sequence[str]) -> None:
+        origin = self._legs[part[0]].origin
+        if len(part) > 1 and origin and origin == self._legs[part[-1]].destination:
+            cause = f"the trip {quote(' '.join(part))} starts and ends at {origin}"
+            raise Unusable(cause, "Put a / where it turns back. With one / in the cell, every trip needs its own.")
 
 
-def parse_cabins(text: str) -> tuple[str, ...]:
+def marked_parts(flights: Sequence[str], trip_starts: Sequence[int]) -> list[Sequence[str]]:
+    return [flights[start:end] for start, end in pairwise((0, *trip_starts, len(flights)))]
+
+
+def parse_cabins(text: str, sizes: Sequence[int]) -> tuple[str, ...]:
+    """One for each flight, from a cell that has one for the booking, for each flight, or for each marked trip.
+
+    `sizes` counts the flights of each marked trip, and is empty when the booking's flights are at fault.
+    """
+    groups = _cabin_groups(text)
+    cabins, flights = tuple(chain.from_iterable(groups)), sum(sizes)
+    if not flights or len(cabins) in (1, flights):
+        return cabins * (flights // len(cabins))
+    if len(groups) == len(sizes) and all(len(group) in (1, size) for group, size in zip(groups, sizes, strict=True)):
+        return tuple("".join(group * (size // len(group)) for group, size in zip(groups, sizes, strict=True)))
+    cause = f"there are {len(cabins)} cabins for {flights} flight{'s' * (flights > 1)}"
+    raise Unusable(cause, "Give one cabin for the whole booking, or one for each flight.")
+
+
+def _cabin_groups(text: str) -> tuple[str, ...]:
+    """The letters between each two marks."""
     typed = plain(text).upper()
     for name, letter in _CABIN_NAMES.items():
-        typed = re.sub(rf"\b({name})\b", letter, typed)
-    cabins = tuple(re.sub(r"[\s,;/|+.>-]", "", typed))
-    if not cabins or not set(cabins) <= set(CABINS):
+        typed = re.sub(rf"\b({name})(_?(CLASS|CABIN))?\b", letter, typed)
+    letters = re.sub(r"[\s,;|+.>-]", "", typed)
+    if not letters.strip(TRIP_MARK) or not set(letters) <= {*CABINS, TRIP_MARK}:
         suggestion = "Use F (first), J (business), W (premium economy) or Y (economy), and not the fare class."
         raise Unusable(f"{quote(text)} is not a cabin", suggestion)
-    return cabins
-
-
-def cabin_for_each_flight(cabins: tuple[str, ...], flights: int) -> tuple[str, ...]:
-    """`flights` is 0 when the booking's flights are at fault."""
-    if flights and len(cabins) not in (1, flights):
-        cause = f"there are {len(cabins)} cabins for {flights} flight{'s' * (flights > 1)}"
-        raise Unusable(cause, "Give one cabin for the whole booking, or one for each flight.")
-    return cabins * (flights // len(cabins))
+    return tuple(letters.split(TRIP_MARK))
 
 
 def _loose(name: str) -> str:
     return plain(name).casefold()
-
-
-def _share_a_city(one: str, other: str) -> bool:
-    here, there = find_airport(one), find_airport(other)
-    if not here or not there:
-        return False
-    return max(abs(here.latitude - there.latitude), abs(here.longitude - there.longitude)) <= _ONE_CITY

@@ -12,17 +12,22 @@ from scenarios.airline.files.spelling import fold, near_miss
 Row = list[str]
 
 # Words in their own right. Beside the column that they resemble, they are the user's.
-_ORDINARY_WORDS = frozenset({"date", "flight", "passenger", "pier", "room", "booked", "reported", "arrived"})
+_ORDINARY_WORDS = frozenset({"date", "flight", "passenger", "pier", "room", "booked", "reported", "arrived", "read"})
 
 
 class Layout(Struct, frozen=True):
     name: str
-    required: tuple[str, ...]  # The first is the id.
+    required: tuple[str, ...]  # The first is the id, if the file has one.
     # A missing optional column falls back on a default in silence. So each comes with a pattern of other names
     # for it, as they fold, which are faults while the column itself is missing.
     optional: Mapping[str, str]
     most_rows: int
     is_required: bool = False
+    # Most cases have no use for these optional columns, so a title that is like one is more often the user's own.
+    # Each comes with a pattern that some cell must match before another name is taken for it.
+    rare: Mapping[str, str] = {}
+    has_ids: bool = True
+    has_common_name: bool = False  # Then the names of the user's other files may well contain it.
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -51,8 +56,20 @@ class Layout(Struct, frozen=True):
         # `passenger` and `pax` head names as often as counts.
         if typed.startswith(("pa", "seats", "travel")) and not any(cell.strip().isdigit() for cell in cells):
             missing = [column for column in missing if column != "passengers"]
-        for candidates in (missing, () if typed in _ORDINARY_WORDS else present):
+        is_word = typed in _ORDINARY_WORDS
+        # Every short title is one slip from `to`.
+        beside = [column for column in present if not is_word and len(column) > 2]
+        for candidates, most_slips in (
+            ([column for column in missing if column not in self.rare], 2),
+            ([column for column in beside if column not in self.rare], 2),
+            (() if is_word else self.rare, 1),
+        ):
             folded = {fold(column): column for column in candidates}
-            if found := near_miss(typed, folded):
+            if found := near_miss(typed, folded, most_slips):
                 return folded[found]
-        return next((name for name in missing if name in self.optional and re.search(self.optional[name], typed)), None)
+        return next((column for column in missing if self._is_other_name(typed, cells, column)), None)
+
+    def _is_other_name(self, typed: str, cells: Sequence[str], column: str) -> bool:
+        if column not in self.optional or not re.search(self.optional[column], typed):
+            return False
+        return column not in self.rare or any(re.search(self.rare[column], fold(cell)) for cell in set(cells))

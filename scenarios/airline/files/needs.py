@@ -8,20 +8,24 @@ from scenarios.airline.files.cells import refuse_spreadsheet_error
 from scenarios.airline.files.faults import Unusable, quote
 from scenarios.airline.files.spelling import near_miss, plain
 
-MEDICAL = "MEDA"
-MINOR = "UMNR"
-ASSISTANCE = ("WCHR", "WCHS", "WCHC", "BLND", "DEAF", "DPNA")
-PROTECTED = (MEDICAL, MINOR, *ASSISTANCE)
+MEDICAL = ("MEDA", "STCR", "OXYG")
+MINOR = ("UMNR", "UNN")
+ASSISTANCE = (
+    *("WCHR", "WCHS", "WCHC", "WCMP", "WCBD", "WCBW", "WCLB", "WCOB"),
+    *("BLND", "DEAF", "DPNA", "SVAN", "POXY", "PPOC"),
+)
+PROTECTED = (*MEDICAL, *MINOR, *ASSISTANCE)
 
-# Other IATA codes. A code that is on neither list and resembles no protected one is taken as the carrier's own.
+# Other codes of the trade. One that is on neither list and resembles no protected one is taken as the carrier's own.
 _NO_PRIORITY = re.compile(
-    "..ML|WCBD|WCBW|WCLB|WCMP|WCOB|MAAS|MEQT|OXYG|POXY|PPOC|AOXY|STCR|LEGB|LEGL|LEGR|DEPA|DEPU|INAD|CHLD|INFT|BSCT"
-    "|PETC|AVIH|SVAN|ESAN|EXST|CBBG|BIKE|BULK|FRAG|SPEQ|XBAG|WEAP|LANG|FQTV|DOCS|DOCA|DOCO|COUR|SEMN|OTHS"
+    "..ML|MAAS|MEQT|AOXY|LEGB|LEGL|LEGR|DEPA|DEPU|INAD|CHLD|INFT|BSCT|PETC|AVIH|ESAN|EXST|CBBG|BIKE|BULK|FRAG|SPEQ"
+    "|XBAG|WEAP|LANG|FQTV|DOCS|DOCA|DOCO|COUR|SEMN|OTHS|CTC[EMR]|UNK"
 )
 _NOTHING = frozenset({"", "-", "--", "0", "NONE", "NIL", "NO", "N/A", "NA", "NULL"})
 _PLAIN_WORDS = frozenset({"YES", "TRUE", "NOT", "KID", "ILL", "SICK", "HELP"})
-_OTHER_NAMES = {r"UM\d*|UNAC.*|UAM|MINOR|CHILD": MINOR, "MED|MEDIC.*": MEDICAL, "WC|WCH.?|WHEEL.*": "WCHR"}
-_SEPARATORS = re.compile(r"[\s,;/|+&.-]+")
+_OTHER_NAMES = {r"UM\d*|UNAC.*|UAM|MINOR|CHILD": "UMNR", "MED|MEDIC.*": "MEDA", "WC|WCH.?|WHEEL.*": "WCHR"}
+_AGE = re.compile(r"UM\d{0,2}")  # As it follows a minor's code in a passenger list.
+_SEPARATORS = re.compile(r"""[\s,;/|+&.{}()\[\]'"-]+""")
 _CHOICES = f"The codes that give priority are {', '.join(PROTECTED)}. Other remarks go in a column of your own."
 
 
@@ -36,9 +40,11 @@ def parse_needs(text: str) -> Needs:
     codes = _codes(text)
     # A number beside a code is an age or a count.
     suspects = [code for code in codes if not (code.isdigit() and len(codes) > 1)] or codes
+    if is_minor := not set(codes).isdisjoint(MINOR):
+        suspects = [code for code in suspects if not _AGE.fullmatch(code)]
     if problems := [problem for code in suspects if (problem := _problem(code))]:
         raise Unusable("; ".join(problems[:3]), f"Correct it. {_CHOICES}")
-    return Needs(MEDICAL in codes, MINOR in codes, any(code in ASSISTANCE for code in codes))
+    return Needs(not set(codes).isdisjoint(MEDICAL), is_minor, not set(codes).isdisjoint(ASSISTANCE))
 
 
 def holds_needs(cells: Sequence[str]) -> bool:
@@ -47,7 +53,7 @@ def holds_needs(cells: Sequence[str]) -> bool:
         return False
     filled = [codes for cell in set(cells) if (codes := _codes(cell))]
     known = [codes for codes in filled if all(code in PROTECTED or _NO_PRIORITY.fullmatch(code) for code in codes)]
-    return 2 * len(known) >= len(filled)
+    return 2 * len(known) >= len(filled) and any(code in PROTECTED for codes in known for code in codes)
 
 
 def _codes(text: str) -> list[str]:

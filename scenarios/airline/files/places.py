@@ -9,13 +9,13 @@ from scenarios.airline.files.faults import Unusable
 from scenarios.airline.files.spelling import near_miss
 from scenarios.airline.files.table import Table
 
-_COLUMNS = ("origin", "destination", "airport")
+_COLUMNS = ("origin", "destination", "diverted_to", "airport", "from", "to")
 
 
-def check_airports(flights: Table, resources: Sequence[Table]) -> None:
-    """A second code for an airport, or a misspelt one, would leave a flight, crew, gate or hotel unused in silence."""
+def check_airports(flights: Table, others: Sequence[Table]) -> None:
+    """A second code for an airport, or a misspelt one, would leave a row unused in silence."""
     served = {code for _, _, code in _first_uses(flights)}
-    uses = [(table, *use) for table in (flights, *resources) for use in _first_uses(table)]
+    uses = [(table, *use) for table in (flights, *others) for use in _first_uses(table)]
     codes = {code for *_, code in uses}
     has_iata_codes = any(len(code) == 3 for code in codes)
     for table, row, column, code in uses:

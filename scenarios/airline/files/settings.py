@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from scenarios.airline.case import Terms
 from scenarios.airline.files import limits
-from scenarios.airline.files.cells import hours_as_minutes, identifier, money, one_of, whole_number
+from scenarios.airline.files.cells import hours_as_minutes, identifier, money, whole_number, yes_or_no
 from scenarios.airline.files.dates import parse_time
 from scenarios.airline.files.document import Document
 from scenarios.airline.files.faults import Fault, Unusable, quote
@@ -44,7 +44,11 @@ def _budget(text: str) -> int | None:
     return None if text == "Infinity" else money(limits.BUDGET)(text)
 
 
-_yes_or_no = one_of({"true": True, "yes": True, "false": False, "no": False}, "true or false")
+def _stopover(text: str) -> int:
+    if not (minutes := hours_as_minutes(text)):
+        raise Unusable(f"{quote(text)} is less than a minute, so every flight would end a trip", "Use more hours.")
+    return minutes
+
 
 # Each key, with the name that its value goes by from here on, and how to read it.
 _KEYS: dict[str, tuple[str, Callable[[str], object]]] = {
@@ -52,12 +56,18 @@ _KEYS: dict[str, tuple[str, Callable[[str], object]]] = {
     "now": ("now", _now),
     "rules": ("rules", str),
     "min_connection_minutes": ("min_connection", whole_number(0, limits.CONNECTION_MINUTES)),
+    "max_connection_hours": ("max_connection", hours_as_minutes),
     "max_delay_hours": ("max_delay", hours_as_minutes),
     "max_legs": ("max_legs", whole_number(1, limits.NEW_LEGS)),
+    "boarding_minutes": ("boarding", whole_number(0, limits.BOARDING_MINUTES)),
+    "max_early_hours": ("max_early", hours_as_minutes),
+    "notice_hours": ("notice", hours_as_minutes),
+    "long_delay_minutes": ("long_delay", whole_number(1, 60 * limits.HOURS)),
+    "stopover_hours": ("stopover", _stopover),
     "hotel_budget": ("hotel_budget", _budget),
-    "extraordinary_circumstances": ("extraordinary_circumstances", _yes_or_no),
-    "eu_carrier": ("eu_carrier", _yes_or_no),
-    "utc_is_local": ("utc_is_local", _yes_or_no),
+    "extraordinary_circumstances": ("extraordinary_circumstances", yes_or_no),
+    "eu_carrier": ("eu_carrier", yes_or_no),
+    "utc_is_local": ("utc_is_local", yes_or_no),
 }
 
 

@@ -23,13 +23,13 @@ def fold(text: str) -> str:
     return re.sub(r"[\W_]", "", plain(text).casefold())
 
 
-def near_miss(text: str, names: Iterable[str]) -> str | None:
-    """The name that `text` is one slip of the finger from, or two if it is long."""
+def near_miss(text: str, names: Iterable[str], most_slips: int = 2) -> str | None:
+    """The name that `text` is one slip of the finger from, or up to `most_slips` if it is long."""
     # Imported here because a clean case never asks.
     from rapidfuzz.distance import OSA
     from rapidfuzz.process import extractOne
 
-    slips = 2 if len(text) >= _LONG_NAME else 1
+    slips = most_slips if len(text) >= _LONG_NAME else 1
     found = extractOne(text, list(names), scorer=OSA.distance, score_cutoff=slips)
     return found[0] if found else None
 

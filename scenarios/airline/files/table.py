@@ -1,7 +1,7 @@
 """A file as named columns of text, converted a column at a time with each distinct value read once."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import chain, compress
 from pathlib import Path
 from typing import TypeVar
@@ -17,6 +17,8 @@ from scenarios.airline.files.spelling import fold, visible
 Key = TypeVar("Key", bound=Hashable)
 Value = TypeVar("Value")
 
+_TOTALS = ("total", "totals", "grandtotal")
+
 
 class Table:
     """A cell at fault converts to None, and later checks pass over None, so that one mistake makes one fault."""
@@ -27,6 +29,7 @@ class Table:
         self.faults = faults
         self.columns: dict[str, Sequence[str]] = {}
         self.others: list[tuple[str, Sequence[str]]] = []  # The user's own columns, each under its title.
+        self.misnamed: set[str] = set()  # The columns that a title at fault was probably meant to be.
         self.misshapen: list[Row] = []  # Rows left out because their cells do not line up with the header.
         self.uneven: list[int] = []  # Rows that are kept, though they have more or fewer cells than most.
 
@@ -45,7 +48,7 @@ class Table:
         names = layout.names(header)
         places = [names.index(name) for name in layout.required if name in names]
         end = len(rows)
-        while end > top + 1 and _is_footer(rows[end - 1], places):
+        while end > top + 1 and _is_footer(rows[end - 1], places, layout):
             end -= 1
         body, self.lines = self._line_up(rows[top + 1 : end], lines[top + 1 : end], len(header))
         if len(body) > layout.most_rows:
@@ -66,6 +69,12 @@ class Table:
         """A column's values. An empty cell gives the default, or a fault in a required column."""
         if column not in self.columns:
             return [default] * len(self.lines)
+        return list(map(self.read_distinct(column, parse, default).get, self.columns[column]))
+
+    def read_distinct(
+        self, column: str, parse: Callable[[str], Value], default: Value | None = None
+    ) -> dict[str, Value | None]:
+        """As `read`, by the text of the cell."""
 
         def convert(cell: str) -> Value | None:
             if text := visible(cell):
@@ -74,10 +83,13 @@ class Table:
                 raise Unusable("the cell is empty", "Fill it in, or delete the row.")
             return default
 
-        return self.derive(column, self.columns[column], convert)
+        return self._convert_distinct(column, self.columns[column], convert)
 
     def derive(self, column: str, keys: Sequence[Key], convert: Callable[[Key], Value]) -> list[Value | None]:
         """`convert` of each row's key. What it cannot use is a fault in `column`, on every row with that key."""
+        return list(map(self._convert_distinct(column, keys, convert).get, keys))
+
+    def _convert_distinct(self, column: str, keys: Sequence[Key], convert: Callable[[Key], Value]) -> dict[Key, Value]:
         values: dict[Key, Value] = {}
         problems: dict[Key, Unusable] = {}
         for key in dict.fromkeys(keys):
@@ -92,7 +104,7 @@ class Table:
         if problems:
             rows = zip(self.lines, keys, strict=True)
             self.faults += [problems[key].at(self.file, line, column) for line, key in rows if key in problems]
-        return list(map(values.get, keys))
+        return values
 
     def ids(self) -> Sequence[str | None]:
         column = self.layout.required[0]
@@ -102,13 +114,18 @@ class Table:
         is_clean = joined.isascii() and joined.isprintable() and " " not in joined and "#" not in joined
         fits = all(cells) and max(map(len, cells), default=0) <= limits.ID_LENGTH
         ids: Sequence[str | None] = cells if is_clean and fits else self.read(column, identifier)
-        if len(set(ids)) < len(ids):
-            first_rows: dict[str, int] = {}
-            for row, name in enumerate(ids):
-                if name is not None and (first := first_rows.setdefault(name, row)) != row:
-                    cause = f"{quote(name)} is already the id on line {self.lines[first]}"
-                    self.fault(row, column, cause, f"Give each {column} one row and an id of its own.")
+        for row, first_line in self.repeats(ids):
+            cause = f"{quote(ids[row] or '')} is already the id on line {first_line}"
+            self.fault(row, column, cause, f"Give each {column} one row and an id of its own.")
         return ids
+
+    def repeats(self, keys: Sequence[Hashable]) -> Iterator[tuple[int, int]]:
+        """Each row that has the key of an earlier one, and the line of that one."""
+        if len(set(keys)) < len(keys):
+            first_rows: dict[Hashable, int] = {}
+            for row, key in enumerate(keys):
+                if key is not None and (first := first_rows.setdefault(key, row)) != row:
+                    yield row, self.lines[first]
 
     def build(self, make: Callable[..., Value], *columns: Iterable[object]) -> tuple[Value, ...]:
         """One value for each row, or none once the case has a fault."""
@@ -141,10 +158,9 @@ class Table:
                 self.columns[name] = cells
             elif visible(title) or any(map(visible, cells)):
                 unknown.append((title, cells))
-        misspelt = set()
         for title, cells in unknown:
             if meant := self.layout.probably_meant(title, list(self.columns), cells):
-                misspelt.add(meant)
+                self.misnamed.add(meant)
                 suggestion = f"Rename it to {meant}, or, if it is a column of your own, to something less like that."
                 if meant in self.columns:
                     suggestion = f"Move its values to {meant}, or rename it to something less like that."
@@ -153,7 +169,7 @@ class Table:
             else:
                 self.others.append((title, cells))
         for name in self.layout.required:
-            if name not in self.columns and name not in misspelt:
+            if name not in self.columns and name not in self.misnamed:
                 self.fault(None, name, "the column is missing", "Add it, or rename the column that holds it.")
 
     def _check_titles(self, titles: list[Row], lines: Sequence[int], places: list[int], width: int) -> None:
@@ -179,7 +195,9 @@ def _filled(row: Row, places: list[int]) -> list[str]:
     return [row[place] for place in places if place < len(row) and visible(row[place])]
 
 
-def _is_footer(row: Row, places: list[int]) -> bool:
-    """Whether a last row is a sheet's totals or a bare rule. A row that has all its required cells is neither."""
+def _is_footer(row: Row, places: list[int], layout: Layout) -> bool:
+    """Whether a last row is a sheet's totals or a bare rule. In a row with all its required cells, `Total` is an id."""
     label = next(filter(None, map(fold, row)), "")
-    return label in ("", "total", "totals", "grandtotal", "sum") and len(_filled(row, places)) < len(places)
+    if len(_filled(row, places)) < len(places):
+        return label in ("", "sum", *_TOTALS)
+    return label in _TOTALS and not layout.has_ids

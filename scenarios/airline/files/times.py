@@ -1,17 +1,17 @@
 """Columns of times: from what is written, and the airport, to an instant and the local clock."""
 
-from collections.abc import Sequence, Set
-from datetime import UTC, datetime, timedelta
-from typing import NamedTuple
+from collections.abc import Callable, Hashable, Sequence, Set
+from datetime import datetime, timedelta
+from typing import NamedTuple, TypeVar
 
-from scenarios.airline.airports import find_zone
+from scenarios.airline.airports import EPOCH, MINUTE, find_zone, zone_offset
 from scenarios.airline.case import DAY
 from scenarios.airline.files.dates import Spelling, parse_time
 from scenarios.airline.files.faults import Unusable, quote
 from scenarios.airline.files.table import Table
 
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_MINUTE = timedelta(minutes=1)
+Place = TypeVar("Place", bound=Hashable)
+
 _SHORT_YEAR_REACH = 366 * DAY
 
 
@@ -28,64 +28,67 @@ class Clock(NamedTuple):
 
 
 def to_moment(time: datetime) -> Moment:
-    return Moment((time - _EPOCH) // _MINUTE, (time.utcoffset() or timedelta()) // _MINUTE)
+    return Moment((time - EPOCH) // MINUTE, (time.utcoffset() or timedelta()) // MINUTE)
 
 
-def local_offset(minute: int, airport: str) -> int | None:
-    """The offset of the airport's clocks at an instant, if the airport is known."""
-    zone = find_zone(airport)
-    return to_moment((_EPOCH + minute * _MINUTE).astimezone(zone)).offset if zone else None
+def read_instants(
+    table: Table,
+    column: str,
+    places: Sequence[Place | None],
+    clock: Clock,
+    locate: Callable[[str, datetime, Place], datetime] | None,
+) -> list[Moment | None]:
+    """The column's times, with their offsets as written. `locate` gives one to a time with none, by its row's place."""
+    if column not in table.columns:
+        return [None] * len(places)
+    spellings = {text: spelling for text, spelling in table.read_distinct(column, parse_time).items() if spelling}
+    orders = {spelling.order for spelling in spellings.values()} - {None}
 
-
-def read_instants(table: Table, column: str, airports: Sequence[str | None], clock: Clock) -> list[Moment | None]:
-    """The column's times, with their offsets as written. One with no offset is on the clock of its row's airport."""
-    cells = table.cells(column)
-    spellings = dict(zip(cells, table.read(column, parse_time), strict=True))
-    orders = {spelling.order for spelling in spellings.values() if spelling} - {None}
-
-    def place(key: tuple[str, str | None] | None) -> Moment | None:
-        if key is None or (spelling := spellings[key[0]]) is None:
+    def convert(text: str, place: Place | None = None) -> Moment | None:
+        if (spelling := spellings.get(text)) is None:
             return None
-        text, airport = key
         time = _choose(text, spelling, orders)
         if time.tzinfo is None:
-            if airport is None:
+            if place is None or locate is None:
                 return None
-            time = _on_local_clock(text, time, airport)
+            time = locate(text, time, place)
         moment = to_moment(time)
         if spelling.has_short_year and clock.now is not None and abs(moment.minute - clock.now) > _SHORT_YEAR_REACH:
             cause = f"{quote(text)} reads as {time:%Y-%m-%d}, more than a year from now"
             raise Unusable(cause, "Write the year first and in full.")
         return moment
 
-    keys = [(cell, airport) if cell else None for cell, airport in zip(cells, airports, strict=True)]
-    return table.derive(column, keys, place)
+    cells = table.cells(column)
+    if all(spelling.readings[0].tzinfo for spelling in spellings.values()):
+        return table.derive(column, cells, convert)
+    keys = [(cell, place) if cell else None for cell, place in zip(cells, places, strict=True)]
+    return table.derive(column, keys, lambda key: convert(*key) if key else None)
 
 
-def read_local_times(table: Table, column: str, airports: Sequence[str | None], clock: Clock) -> list[Moment | None]:
-    """As `read_instants`, for times whose local clock counts. UTC tells nothing of it, so there the zone decides."""
-    moments = read_instants(table, column, airports, clock)
+def read_times(table: Table, column: str, airports: Sequence[str | None], clock: Clock) -> list[Moment | None]:
+    """As `read_instants`, where a time with no offset is on the clock of its row's airport."""
+    return read_instants(table, column, airports, clock, on_local_clock)
+
+
+def local_offsets(
+    table: Table, column: str, moments: Sequence[Moment | None], airports: Sequence[str | None], clock: Clock
+) -> list[int | None]:
+    """What the airport's clocks read at each moment. The written offset counts only where the zone is unknown."""
+    offsets = [moment.offset if moment else None for moment in moments]
     if clock.utc_is_local:
-        return moments
-    keys = list(zip(moments, airports, strict=True))
-    offsets = {
-        (moment, airport): local_offset(moment.minute, airport)
-        for moment, airport in keys
-        if moment and airport and moment.offset == 0
-    }
-    is_in_utc = any(offsets.values())
-
-    def localize(key: tuple[Moment | None, str | None]) -> Moment | None:
-        moment, airport = key
-        if not moment or not airport or moment.offset:
-            return moment
-        if (offset := offsets[moment, airport]) is None:
-            cause = f"the time is in UTC, and the local clock at {airport} is not known"
-            suggestion = "Write it with the local offset, or set utc_is_local = true in case.toml."
-            raise Unusable(cause, suggestion)
-        return Moment(moment.minute, offset)
-
-    return table.derive(column, keys, localize) if is_in_utc else moments
+        return offsets
+    is_in_utc, unknown = False, []
+    for row, (moment, airport) in enumerate(zip(moments, airports, strict=True)):
+        if moment and airport and (zone := find_zone(airport)):
+            offsets[row] = zone_offset(zone, moment.minute)
+            is_in_utc |= moment.offset == 0 != offsets[row]
+        elif moment and airport and moment.offset == 0:
+            unknown.append(row)
+    # A column that is in UTC for airports that are not tells nothing of the clock at an unknown one.
+    for row in unknown if is_in_utc else ():
+        cause = f"the time is in UTC, and the local clock at {airports[row]} is not known"
+        table.fault(row, column, cause, "Write it with the local offset, or set utc_is_local = true in case.toml.")
+    return offsets
 
 
 def minutes(moments: Sequence[Moment | None]) -> list[int | None]:
@@ -107,7 +110,7 @@ def ambiguous_date(text: str, spelling: Spelling) -> Unusable:
     return Unusable(cause, f"Write the year first: {one:%Y-%m-%d} or {other:%Y-%m-%d}.")
 
 
-def _on_local_clock(text: str, time: datetime, airport: str) -> datetime:
+def on_local_clock(text: str, time: datetime, airport: str) -> datetime:
     zone = find_zone(airport)
     if zone is None:
         cause = f"the time has no UTC offset, and the time zone of {airport} is not known"

@@ -2,18 +2,22 @@
 
 import csv
 from collections.abc import Mapping, Sequence
-from datetime import UTC, datetime, timedelta, timezone
+from datetime import datetime, timedelta, timezone
 from decimal import Decimal
 from pathlib import Path
 
 import msgspec
 import tomli_w
 
-from scenarios.airline.case import Booking, Case, Flight
+from scenarios.airline.airports import EPOCH, find_zone, zone_offset
+from scenarios.airline.case import Booking, Case, Crew, Flight
 from scenarios.airline.files.bookings import BOOKINGS
+from scenarios.airline.files.clocks import readings
 from scenarios.airline.files.flights import FLIGHTS
+from scenarios.airline.files.itineraries import TRIP_MARK, marked_parts
 from scenarios.airline.files.layout import Layout
 from scenarios.airline.files.needs import ASSISTANCE, MEDICAL, MINOR
+from scenarios.airline.files.network import AIRPORTS, GROUND
 from scenarios.airline.files.resources import CREWS, GATES, HOTELS
 from scenarios.airline.rulebook import BUILT_IN, built_in
 
@@ -21,21 +25,23 @@ RULEBOOK_FILE = "rulebook.toml"
 
 
 def write_case(case: Case, folder: Path) -> None:
-    """Write the files that read back as `case`, in place of any case that was written to `folder` before."""
+    """Write the files that read back as `case`, in place of any case that was written to `folder` before.
+
+    What reading works out is not written: changes of clocks, and the offsets at `diverted_to` and `clock_airport`.
+    """
     folder.mkdir(parents=True, exist_ok=True)
     # Deadlines and gates keep no offset, so they are written on the clock that the flights give their airport.
     offsets = {flight.destination: flight.destination_offset for flight in case.flights}
     offsets |= {flight.origin: flight.origin_offset for flight in case.flights}
-    arrival_offsets = {flight.id: flight.destination_offset for flight in case.flights}
+    flights = {flight.id: flight for flight in case.flights}
 
     def local(minute: int, airport: str) -> str:
         return _time(minute, offsets.get(airport, 0))
 
     _write_settings(case, folder)
     _write_table(folder, FLIGHTS, [_flight_row(flight) for flight in case.flights])
-    _write_table(folder, BOOKINGS, [_booking_row(booking, arrival_offsets) for booking in case.bookings])
-    crews = [(crew.id, crew.airport, _time(crew.report, crew.offset), crew.segments) for crew in case.crews]
-    _write_table(folder, CREWS, crews)
+    _write_table(folder, BOOKINGS, [_booking_row(booking, flights) for booking in case.bookings])
+    _write_table(folder, CREWS, [_crew_row(crew, offsets) for crew in case.crews])
     gates = [
         (gate.id, gate.airport, local(gate.free_from, gate.airport), local(gate.free_until, gate.airport))
         for gate in case.gates
@@ -43,6 +49,8 @@ def write_case(case: Case, folder: Path) -> None:
     _write_table(folder, GATES, gates)
     hotels = [(hotel.id, hotel.airport, hotel.rooms, _money(hotel.rate)) for hotel in case.hotels]
     _write_table(folder, HOTELS, hotels)
+    _write_table(folder, AIRPORTS, list(case.network.min_connections.items()))
+    _write_table(folder, GROUND, _ground_rows(case.network.ground))
 
 
 def _write_settings(case: Case, folder: Path) -> None:
@@ -50,22 +58,35 @@ def _write_settings(case: Case, folder: Path) -> None:
     rules = next((name for name in BUILT_IN if built_in(name) == case.rulebook), RULEBOOK_FILE)
     if rules == RULEBOOK_FILE:
         (folder / rules).write_bytes(tomli_w.dumps(msgspec.to_builtins(case.rulebook)).encode())
-    clocks = [crew.offset for crew in case.crews]
-    clocks += [offset for flight in case.flights for offset in (flight.origin_offset, flight.destination_offset)]
     settings = {
         "name": terms.name,
         "now": _datetime(terms.now, case.flights[0].origin_offset if case.flights else 0),
         "rules": rules,
         "min_connection_minutes": terms.min_connection,
+        "max_connection_hours": _hours(terms.max_connection),
         "max_delay_hours": _hours(terms.max_delay),
         "max_legs": terms.max_legs,
+        "boarding_minutes": terms.boarding,
+        "max_early_hours": _hours(terms.max_early),
+        "notice_hours": _hours(terms.notice),
+        "long_delay_minutes": terms.long_delay,
+        "stopover_hours": _hours(terms.stopover),
         "hotel_budget": None if terms.hotel_budget is None else _money(terms.hotel_budget),
         "extraordinary_circumstances": terms.extraordinary_circumstances,
         "eu_carrier": terms.eu_carrier,
-        "utc_is_local": True if 0 in clocks else None,
+        "utc_is_local": True if _has_clocks_of_its_own(case) else None,
     }
     stated = {key: value for key, value in settings.items() if value is not None}
     (folder / "case.toml").write_bytes(tomli_w.dumps(stated).encode())
+
+
+def _has_clocks_of_its_own(case: Case) -> bool:
+    """Whether an offset is not its zone's, or is UTC at an unknown airport, where reading would doubt it."""
+    reports = [(crew.airport, crew.report, crew.offset) for crew in case.crews if not crew.clock_airport]
+    return any(
+        offset != zone_offset(zone, minute) if (zone := find_zone(airport)) else offset == 0
+        for airport, minute, offset in (*readings(case.flights), *reports)
+    )
 
 
 def _write_table(folder: Path, layout: Layout, rows: Sequence[Sequence[object]]) -> None:
@@ -78,29 +99,46 @@ def _write_table(folder: Path, layout: Layout, rows: Sequence[Sequence[object]])
 
 
 def _flight_row(flight: Flight) -> Sequence[object]:
-    departure = _time(flight.departs - flight.delay, flight.origin_offset)
-    arrival = _time(flight.arrives - flight.delay, flight.destination_offset)
+    departure = _time(flight.scheduled_departure, flight.origin_offset)
+    arrival = _time(flight.scheduled_arrival, flight.destination_offset)
     route = (flight.origin, flight.destination, departure, arrival)
-    return (flight.id, *route, flight.status, flight.delay, flight.stops, *flight.free)
+    state = (flight.status, flight.diverted_to, flight.delay)
+    return (flight.id, *route, *state, flight.stops, flight.seat_cost or "", *flight.free)
 
 
-def _booking_row(booking: Booking, arrival_offsets: Mapping[str, int]) -> Sequence[object]:
-    needs = {MEDICAL: booking.is_medical, MINOR: booking.is_minor, ASSISTANCE[0]: booking.is_assisted}
+def _booking_row(booking: Booking, flights: Mapping[str, Flight]) -> Sequence[object]:
+    needs = {MEDICAL[0]: booking.is_medical, MINOR[0]: booking.is_minor, ASSISTANCE[0]: booking.is_assisted}
     return (
         booking.id,
-        " ".join(booking.flights),
+        f" {TRIP_MARK} ".join(map(" ".join, marked_parts(booking.flights, booking.trip_starts))),
         booking.passengers,
         " ".join(booking.cabins) if len(set(booking.cabins)) > 1 else booking.cabins[0],
         " ".join(code for code, applies in needs.items() if applies),
-        "" if booking.deadline is None else _time(booking.deadline, arrival_offsets[booking.flights[-1]]),
+        "" if booking.deadline is None else _time(booking.deadline, flights[booking.flights[-1]].destination_offset),
         "" if booking.max_delay is None else _hours(booking.max_delay),
         booking.tier or "",
+        "true" if booking.is_volunteer else "",
+        "" if booking.ready is None else _time(booking.ready, flights[booking.flights[0]].origin_offset),
     )
 
 
+def _crew_row(crew: Crew, offsets: Mapping[str, int]) -> Sequence[object]:
+    report = _time(crew.report, offsets.get(crew.airport, crew.offset) if crew.clock_airport else crew.offset)
+    return crew.id, crew.airport, report, crew.segments, crew.clock_airport, "" if crew.is_acclimated else "false"
+
+
+def _ground_rows(ground: Mapping[str, Mapping[str, int]]) -> Sequence[Sequence[object]]:
+    """One row serves both ways where they take as long."""
+    return [
+        (start, end, minutes)
+        for start, ends in ground.items()
+        for end, minutes in ends.items()
+        if start < end or ground.get(end, {}).get(start) != minutes
+    ]
+
+
 def _datetime(minute: int, offset: int) -> datetime:
-    instant = datetime(1970, 1, 1, tzinfo=UTC) + timedelta(minutes=minute)
-    return instant.astimezone(timezone(timedelta(minutes=offset)))
+    return (EPOCH + timedelta(minutes=minute)).astimezone(timezone(timedelta(minutes=offset)))
 
 
 def _time(minute: int, offset: int) -> str:

@@ -9,15 +9,18 @@ import pytest
 from scenarios.airline.files.faults import CaseError
 from scenarios.airline.files.reader import read_case
 
-HUB_SMALL = Path(__file__).parents[4] / "examples" / "hub-small"
+EXAMPLES = Path(__file__).parents[4] / "examples"
+HUB_SMALL = EXAMPLES / "hub-small"
+FIXTURES = Path(__file__).parent / "fixtures"
 
 
 class Folder:
-    """A copy of hub-small to edit."""
+    """A copy of a case to edit."""
 
-    def __init__(self, path):
-        self.path = shutil.copytree(HUB_SMALL, path)
-        self.tables = [f"{name}.csv" for name in ("flights", "bookings", "crews", "gates", "hotels")]
+    def __init__(self, path, source=HUB_SMALL):
+        self.path = shutil.copytree(source, path)
+        names = ("flights", "bookings", "crews", "gates", "hotels", "airports", "ground")
+        self.tables = [f"{name}.csv" for name in names if (source / f"{name}.csv").exists()]
 
     def text(self, file):
         return (self.path / file).read_text("utf-8")
@@ -68,6 +71,9 @@ class Folder:
     def case(self):
         return self.read().case
 
+    def flight(self, name):
+        return next(flight for flight in self.case().flights if flight.id == name)
+
     def error(self):
         with pytest.raises(CaseError) as raised:
             self.read()
@@ -87,6 +93,21 @@ def _if_time(cell, convert):
 @pytest.fixture
 def folder(tmp_path):
     return Folder(tmp_path / "case")
+
+
+@pytest.fixture
+def desk_day(tmp_path):
+    return Folder(tmp_path / "desk-day", EXAMPLES / "desk-day")
+
+
+@pytest.fixture
+def sample(tmp_path):
+    return lambda name: Folder(tmp_path / name, FIXTURES / name)
+
+
+@pytest.fixture(scope="session")
+def minute():
+    return lambda time: int(datetime.fromisoformat(time).timestamp()) // 60
 
 
 @pytest.fixture(scope="session")

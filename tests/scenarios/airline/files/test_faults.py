@@ -17,9 +17,15 @@ from scenarios.airline.files.reader import read_case
         ("bookings.csv", 3, "booking", "B\x1b[2J", "control character"),
         ("bookings.csv", 3, "flights", "TM300", "no flight 'TM300'. Add the flight, or correct its id. The nearest is"),
         ("bookings.csv", 12, "flights", "TM20 TM10", "'TM10' is not scheduled to leave after 'TM20'"),
-        ("bookings.csv", 12, "flights", "TM10 TM42", "'TM10' lands at ORD, but 'TM42' leaves from MSP"),
+        ("bookings.csv", 12, "flights", "TM20 / TM10", "'TM10' is not scheduled to leave after 'TM20'"),
+        *[
+            ("bookings.csv", 12, "flights", text, "has a trip with no flights")
+            for text in ("/", "/ TM10", "TM10 TM20/", "TM10 // TM20")
+        ],
         ("bookings.csv", 3, "cabin", "Y J", "2 cabins for 1 flight"),
-        ("bookings.csv", 3, "cabin", "C", "'C' is not a cabin"),
+        ("bookings.csv", 3, "cabin", "K", "'K' is not a cabin"),
+        ("bookings.csv", 12, "cabin", "FC", "'FC' is not a cabin"),
+        ("bookings.csv", 3, "cabin", "/", "'/' is not a cabin"),
         ("bookings.csv", 3, "passengers", "0", "out of range"),
         ("bookings.csv", 3, "passengers", "1.5", "not a whole number"),
         ("bookings.csv", 3, "passengers", "9" * 5000, "out of range"),
@@ -30,6 +36,11 @@ from scenarios.airline.files.reader import read_case
             ("bookings.csv", 3, "needs", code, f"'{code}' is not an SSR code, but looks like UMNR")
             for code in ("UNMR", "UMN", "UNRM", "UM", "UM10", "MINOR", "UMNRWCHR")
         ],
+        *[
+            ("bookings.csv", 3, "needs", code, f"'{code}' is not an SSR code, but looks like {meant}")
+            for code, meant in (("STRC", "STCR"), ("OXGY", "OXYG"), ("UNNN", "UNN"), ("WCDB", "WCBD"))
+        ],
+        ("bookings.csv", 3, "needs", "WCHR UM10", "'UM10' is not an SSR code, but looks like UMNR"),
         ("bookings.csv", 3, "needs", "VGML wchx", "'WCHX' is not an SSR code, but looks like WCH"),
         ("bookings.csv", 3, "needs", "travels alone", "'TRAVELS' is not an SSR code"),
         ("bookings.csv", 3, "needs", "yes", "'YES' is not an SSR code"),
@@ -39,6 +50,7 @@ from scenarios.airline.files.reader import read_case
         ("flights.csv", 6, "flight", "", "the cell is empty"),
         ("flights.csv", 4, "flight", "TM20", "already the id on line 3"),
         ("flights.csv", 6, "status", "cancelld", "Did you mean cancelled?"),
+        ("flights.csv", 8, "status", "Landed", "'Landed' says that the flight has left, but it departs after now"),
         ("flights.csv", 6, "destination", "ORD", "starts and ends at ORD"),
         ("flights.csv", 2, "destination", "Chicago O'Hare", "not an airport code"),
         ("flights.csv", 6, "arrival", "2026-01-15T14:00-07:00", "not after the departure"),
@@ -80,6 +92,61 @@ def test_a_near_miss_of_a_column(folder, file, column, title):
 
 
 @pytest.mark.parametrize(
+    ("file", "line", "column", "value", "cause"),
+    [
+        ("flights.csv", 17, "diverted_to", "", "the flight is diverted, but to no airport"),
+        ("flights.csv", 17, "diverted_to", "Milwaukee, WI", "not an airport code"),
+        ("flights.csv", 17, "diverted_to", "KLGA", "the case also calls LGA"),
+        ("flights.csv", 3, "diverted_to", "MKE", "the flight ends at MKE, but its status is scheduled"),
+        ("flights.csv", 6, "seat_cost", "399.50", "not a whole number"),
+        ("flights.csv", 6, "seat_cost", "100001", "Use a number from 0 to 100,000"),
+        ("bookings.csv", 2, "volunteer", "maybe", "Use true or false"),
+        ("bookings.csv", 2, "flights", "TM800 TM801 / TM108", "the trip 'TM800 TM801' starts and ends at ORD"),
+        ("airports.csv", 2, "airport", "ORDD", "Did you mean ORD?"),
+        ("airports.csv", 2, "min_connection_minutes", "", "the cell is empty"),
+        ("ground.csv", 2, "minutes", "0", "out of range"),
+        ("ground.csv", 2, "to", "EWR", "the transfer starts and ends at EWR"),
+        ("ground.csv", 2, "from", "KEWR", "the case also calls EWR"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_a_bad_cell_of_desk_day(desk_day, file, line, column, value, cause):
+    desk_day.set(file, line, column, value)
+    message = desk_day.only_fault()
+    assert message.startswith(f"{file} line {line}, column {column}: ")
+    assert cause in message
+
+
+@pytest.mark.parametrize(
+    ("file", "title", "value", "column"),
+    [
+        ("bookings.csv", "redy", "", "ready"),
+        ("bookings.csv", "ready time", "2026-01-15 16:00", "ready"),
+        ("bookings.csv", "volunter", "", "volunteer"),
+        ("bookings.csv", "Is volunteer", "Y", "volunteer"),
+        ("flights.csv", "seat costs", "400", "seat_cost"),
+        ("flights.csv", "Cost per seat", "400", "seat_cost"),
+        ("flights.csv", "diverted", "MKE", "diverted_to"),
+        ("crews.csv", "acclimatised", "no", "acclimated"),
+        ("crews.csv", "acclimated to", "LAX", "clock_airport"),
+    ],
+)
+def test_a_near_miss_of_a_rare_column(folder, file, title, value, column):
+    folder.add_column(file, title, value)
+    assert f"{title!r} is not a known column, but looks like {column}" in folder.only_fault()
+
+
+def test_a_misspelt_diverted_to_is_not_also_missed_on_each_diverted_flight(desk_day):
+    desk_day.set("flights.csv", 1, "diverted_to", "divertd_to")
+    assert "looks like diverted_to" in desk_day.only_fault()
+
+
+def test_a_diversion_that_only_the_users_column_marks(sample):
+    message = sample("diverted-ignored").only_fault()
+    assert message.startswith("flights.csv line 2, column DIVERTED: 'DIVERTED' marks the flight as diverted")
+
+
+@pytest.mark.parametrize(
     ("file", "old", "new", "message"),
     [
         ("bookings.csv", "needs", "Betreuung", "line 1, column Betreuung: 'Betreuung' holds SSR codes"),
@@ -101,6 +168,10 @@ def test_a_near_miss_of_a_column(folder, file, column, title):
         ("case.toml", "max_legs = 2", "max_legs = true", "line 6, key max_legs: 'True' is not a number"),
         ("case.toml", "max_legs = 2", "max_legs = 0", "line 6, key max_legs: '0' is out of range"),
         ("case.toml", "max_legs = 2", "eu_carrier = 3", "line 6, key eu_carrier: '3' is not a known value"),
+        ("case.toml", "max_legs = 2", "stopover_hours = 0.01", "key stopover_hours: '0.01' is less than a minute"),
+        ("case.toml", "max_legs = 2", "long_delay_minutes = 0", "key long_delay_minutes: '0' is out of range"),
+        ("case.toml", "max_legs = 2", "boarding_minutes = 1441", "key boarding_minutes: '1441' is out of range"),
+        ("case.toml", "max_legs = 2", "notice_hours = -1", "key notice_hours: '-1' is out of range"),
         ("case.toml", "= 600", "= 9.000", "line 7, key hotel_budget: '9.000' is ambiguous"),
         ("case.toml", "= 600", "= 600,50", "line 7: 'hotel_budget = 600,50' is not TOML"),
         ("case.toml", '"us"', '"eu216"', "key rules: 'eu216' is neither a built-in rulebook nor a file. Did you mean"),

@@ -10,8 +10,8 @@ import openpyxl
 import pytest
 
 from scenarios.airline.case import Booking, Crew, Flight, Gate, Hotel, Terms
+from scenarios.airline.displacement import displace
 from scenarios.airline.files.reader import read_case
-from scenarios.airline.parties import displace
 
 
 def utc(hour, minute=0, day=15):
@@ -77,12 +77,19 @@ def test_headers_in_another_case_order_and_spacing(folder, clean):
     ("file", "old", "new"),
     [
         ("bookings.csv", "TM10 TM20", "tm10  tm20"),
-        ("bookings.csv", "TM10 TM20", "TM 10 / TM 20"),
+        ("bookings.csv", "TM10 TM20", "TM 10 - TM 20"),
         ("bookings.csv", "TM10 TM20", '"TM10,TM20"'),
         ("bookings.csv", "Y J", "economy/Business"),
         ("bookings.csv", "UMNR", "vgml; umnr 8"),
         ("bookings.csv", "UMNR", "\u200bUMNR\xa0"),
-        ("bookings.csv", "VGML", "WCBD WCMP MAAS DEPA BLML VIP ZQXJ"),
+        ("bookings.csv", "VGML", "MAAS DEPA BLML VIP ZQXJ"),
+        ("bookings.csv", "VGML", "{}"),
+        *[("bookings.csv", "UMNR", text) for text in ("UNN", "UMNR UM10", "UMNR/UM10", "UM 8 UMNR", "UMNR (8)")],
+        *[("bookings.csv", "WCHC", text) for text in ('"{WCHR,DEAF}"', "\"['WCHR', 'VGML']\"")],
+        *[("bookings.csv", "Y J", text) for text in ("Y C", "Y/J", "EconomyClass BusinessClass", "Eco Business_Class")],
+        *[("flights.csv", "cancelled", word) for word in ("CNL", "CXLD", "cnx")],
+        *[("flights.csv", "scheduled", word) for word in ("Delayed", "On time", "BOARDING")],
+        *[("flights.csv", "scheduled,60", f"{word},60") for word in ("Landed", "En route", "Departed")],
         ("bookings.csv", "VGML", "n/a"),
         ("bookings.csv", ",4,Y", ",4.0,"),
         ("flights.csv", "cancelled", "Canceled"),
@@ -152,6 +159,89 @@ def test_the_users_columns_come_back_unchanged_and_decide_nothing(folder, clean)
     assert read.notes == {booking.id: (text,) * len(titles) for booking in clean.bookings}
 
 
+@pytest.mark.parametrize(
+    ("file", "title", "value"),
+    [
+        ("bookings.csv", "ready_at_gate", "2026-01-15 16:00"),
+        ("bookings.csv", "read", "yes"),
+        ("bookings.csv", "voluntary", "yes"),
+        ("flights.csv", "diverted", "0"),
+        ("flights.csv", "diverted_at", ""),
+        ("flights.csv", "seat_count", "180"),
+        ("flights.csv", "meal_cost", "12"),
+        ("crews.csv", "clock", "09:00"),
+    ],
+)
+def test_a_column_that_is_only_like_a_rare_one_is_the_users(folder, clean, file, title, value):
+    folder.add_column(file, title, value)
+    assert folder.case() == clean
+
+
+def test_a_name_that_holds_a_code_is_no_stray_need(folder):
+    folder.write("bookings.csv", "booking,flights,remark\nA,TM30,RUNNING\nB,TM30,VGML\n")
+    assert folder.read().notes == {"A": ("RUNNING",), "B": ("VGML",)}
+
+
+@pytest.mark.parametrize(
+    ("codes", "flags"),
+    [
+        ("MEDA STCR OXYG", (True, False, False)),
+        ("UMNR UNN", (False, True, False)),
+        ("WCHR WCHS WCHC WCMP WCBD WCBW WCLB WCOB BLND DEAF DPNA SVAN POXY PPOC", (False, False, True)),
+        (
+            "ACKI ADPI ADTK AOXY ASVC AUTK AVIH BIKE BSCT BULK CBBG CHLD CHML CKIN CLID COUR CRUZ CTCE CTCM CTCR DEPA "
+            "DEPU DIPL DOCA DOCO DOCS EPAY ESAN ETLP EXST FOID FQTR FQTS FQTU FQTV FRAG FRAV GPST GRPF GRPK GRPS INAD "
+            "INFT LANG LEGB LEGL LEGR MAAS MCOA MEQT NRPS NRSA NSSA NSST NSSW OTHS PCTC PETC PSPT RLOC RQST SEAT SEMN "
+            "SLPR SMSA SPEQ SPML STPC TKNE TKTL TWOV WEAP XBAG",
+            (False, False, False),
+        ),
+    ],
+    ids=["medical", "minor", "assistance", "no priority"],
+)
+def test_each_code_gives_its_class(folder, codes, flags):
+    folder.write("bookings.csv", "booking,flights,needs\n" + "".join(f"{c},TM30,{c}\n" for c in codes.split()))
+    found = {each.id: (each.is_medical, each.is_minor, each.is_assisted) for each in folder.case().bookings}
+    assert found == dict.fromkeys(codes.split(), flags)
+
+
+def test_the_words_of_the_trade(sample):
+    folder = sample("trade-words")
+    assert "line 2, column tier: 'GOLD' is not a number" in folder.only_fault()
+    folder.replace("bookings.csv", "GOLD", "2")
+    case = folder.case()
+    assert [flight.status for flight in case.flights] == ["cancelled", "scheduled", "scheduled"]
+    assert [(booking.cabins, booking.is_assisted) for booking in case.bookings] == [(("J",), False), (("Y",), True)]
+
+
+@pytest.mark.parametrize(
+    ("words", "answer"), [("true TRUE yes Y 1 1.0 x WAHR", True), ("false No n 0 0.0 FAUX", False)], ids=["yes", "no"]
+)
+def test_volunteers(folder, words, answer):
+    folder.write("bookings.csv", "booking,flights,volunteer\n" + "".join(f"{w},TM30,{w}\n" for w in words.split()))
+    assert {each.id: each.is_volunteer for each in folder.case().bookings} == dict.fromkeys(words.split(), answer)
+
+
+@pytest.mark.parametrize("text", ["400", "400.00", "$400", "400 €"])
+def test_seat_costs_are_in_whole_units(desk_day, text):
+    desk_day.set("flights.csv", 6, "seat_cost", text)
+    assert {flight.id: flight.seat_cost for flight in desk_day.case().flights if flight.seat_cost} == {"XX900": 400}
+
+
+@pytest.mark.parametrize("form", TEXT_FORMS)
+def test_text_forms_of_desk_day(desk_day, form):
+    clean = desk_day.case()
+    for file in set(desk_day.tables) - {"bookings.csv"}:  # Its remarks hold semicolons.
+        desk_day.write(file, TEXT_FORMS[form](desk_day.text(file)).replace("Total,,12", "Total,"))
+    assert desk_day.case() == clean
+
+
+def test_workbooks_of_desk_day(desk_day):
+    clean = desk_day.case()
+    for file in desk_day.tables:
+        desk_day.to_workbook(file)
+    assert desk_day.case() == clean
+
+
 def test_the_least_that_a_case_needs(folder, clean):
     folder.write("case.toml", "now = 2026-01-15T14:00:00-06:00")
     folder.write("bookings.csv", "booking,flights\n")
@@ -167,14 +257,27 @@ def test_entitlement_settings(folder):
     assert (terms.eu_carrier, terms.extraordinary_circumstances) == (False, True)
 
 
-def test_a_connection_may_change_airports_in_one_city(folder):
-    folder.set("flights.csv", 3, "origin", "MDW")
+def test_the_settings_for_trips(folder):
+    folder.write(
+        "case.toml",
+        "now = 2026-01-15T14:00:00-06:00\nmax_connection_hours = 6.5\nboarding_minutes = 0\nmax_early_hours = 2\n"
+        "notice_hours = 0.25\nlong_delay_minutes = 1\nstopover_hours = 12",
+    )
+    stated = {"max_connection": 390, "boarding": 0, "max_early": 120, "notice": 15, "long_delay": 1, "stopover": 720}
+    assert folder.case().terms == Terms("case", utc(20), **stated)
+
+
+@pytest.mark.parametrize("origin", ["MDW", "MIA"], ids=["another airport", "an open jaw"])
+def test_booked_flights_need_not_join(folder, origin):
+    folder.set("flights.csv", 3, "origin", origin)
     assert folder.case().bookings[10].flights == ("TM10", "TM20")
 
 
 def test_the_starter_displaces_one_of_each_class():
     read = read_case(files("scenarios.airline.files") / "starter")
-    categories = {trip.category for trip in displace(read.case).trips.values()}
+    parties = displace(read.case).parties
+    assert ("REF007", 1) in parties
+    categories = {party.trip.category for party in parties.values()}
     assert categories == {"medical", "minor", "assistance", "connection", "general"}
     assert read.notes["REF001"][read.columns.index("name")] == "Passenger 1"
 
@@ -183,6 +286,6 @@ def test_a_clean_case_loads_no_heavy_library(folder):
     script = (
         "import pathlib, sys; from scenarios.airline.files.reader import read_case;"
         "read_case(pathlib.Path(sys.argv[1]));"
-        "print({'airportsdata', 'dateutil', 'python_calamine', 'rapidfuzz'} & set(sys.modules))"
+        "print({'dateutil', 'haversine', 'python_calamine', 'rapidfuzz'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script, folder.path], text=True).strip() == "set()"

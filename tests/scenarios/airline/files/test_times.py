@@ -40,10 +40,9 @@ def test_utc_at_an_unknown_airport_is_a_fault_until_the_case_calls_it_local(fold
     assert {crew.offset for crew in folder.case().crews} == {0}
 
 
-def test_other_offsets_are_taken_as_given(folder, clean):
+def test_another_offset_gives_the_instant_and_the_airport_keeps_its_clock(folder, clean):
     folder.respell_times(lambda time: time.astimezone(timezone(timedelta(hours=-5))).isoformat())
-    flight = folder.case().flights[4]
-    assert (flight.departs, flight.origin_offset) == (clean.flights[4].departs, -300)
+    assert folder.case() == clean
 
 
 def test_icao_codes_have_zones_too(folder, clean):
