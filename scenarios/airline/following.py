@@ -95,11 +95,7 @@ class Following:
         if known.status == "flown" and not any(self._flights[flight].diverted_to for flight, _ in known.fixed or ()):
             return known
         party, rest, loss = self._move_on(name, replace(known, trip=self._refreshed(known, booked)), claim)
-        has_strayed = party.came_by_ground or any(flight not in party.booked for flight, _ in party.flown)
-        may_return = not (booked.cause or has_strayed or party.status == "flown")
-        if known.cause in ("late", "oversold"):
-            # Its flights did not wait for it, so it can be on them only if they have not gone on without it.
-            may_return &= booked.flown < len(booked.legs) and booked.legs[booked.flown].origin == party.trip.start
+        may_return = self._may_return(known, party, booked)
         if known.cause == "late" and may_return and rest is not None:
             as_late = self._remainder(known, booked, booked.flown, is_late=True)
             party = replace(party, trip=replace(party.trip, own=as_late.own, latest=as_late.latest))
@@ -113,6 +109,23 @@ class Following:
             left = names.journey_claim(claim.desk, name, rest, booked.booking.passengers, claim.stake)
             self.claims[name] = claim if claim.asks_the_same(left) else left
         return replace(party, tier=booked.booking.tier)
+
+    def _may_return(self, known: Party, party: Party, booked: BookedTrip) -> bool:
+        """Whether its booked flights work again, and it can be on them."""
+        has_strayed = party.came_by_ground or any(flight not in party.booked for flight, _ in party.flown)
+        if (
+            booked.cause
+            or has_strayed
+            or party.status == "flown"
+            or any(leg.status == "cancelled" for leg in booked.legs)
+        ):
+            return False
+        missed = [leg for leg in booked.legs[known.kept : booked.flown] if leg.origin == party.trip.start]
+        # One that has left since the last snapshot took the party along, unless it was to fly another way.
+        was_free_to_board = known.cause not in ("late", "oversold")
+        return not missed or (
+            was_free_to_board and not self._world.flights[missed[0].id].has_left(self._world.terms.now)
+        )
 
     def _refreshed(self, known: Party, booked: BookedTrip) -> Trip:
         """The party's trip from where it stood, with today's needs, and the delay of the flight that took it there."""

@@ -13,7 +13,7 @@ def recognise_trips(
 ) -> list[BookedTrip]:
     """The booking's trips. Each that is `known` keeps its number and its ends, however its stays have changed."""
     found: dict[int, range] = {}
-    for number in sorted(known):
+    for number in sorted(known, key=lambda number: (known[number].trip.due, number)):
         after = max((span.stop for span in found.values()), default=0)
         if span := _find(known[number], legs, range(after, len(legs)), flights, rules):
             found[number] = span
@@ -38,10 +38,15 @@ def _find(party: Party, legs: Sequence[Flight], within: range, flights: Mapping[
     if not ends:
         return range(0)
     end = min(ends, key=lambda place: (legs[place].destination != destination, abs(legs[place].arrives - due)))
-    for origin in (flights[party.booked[0]].origin, party.trip.start):
-        if starts := [place for place in range(within.start, end + 1) if is_beside(legs[place].origin, origin, rules)]:
-            return range(starts[-1], end + 1)
-    return range(0)
+    origins = flights[party.booked[0]].origin, party.trip.start
+    starts = [
+        (origin != legs[place].origin, rank, -place)
+        for place in range(within.start, end + 1)
+        for rank, origin in enumerate(origins)
+        if is_beside(legs[place].origin, origin, rules)
+    ]
+    # From the very airport if there is such a flight, and then the last that leaves it.
+    return range(-min(starts)[-1], end + 1) if starts else range(0)
 
 
 def _numbered(

@@ -204,7 +204,11 @@ def _optimum_with(problem: Problem, flying: frozenset[str]) -> tuple[int, ...]:
     parties = []
     for place, demand in sorted(enumerate(problem.demands), key=lambda each: len(each[1].earlier)):
         choices = [
-            (journey, [demand.trip.passengers * (seat in (journey or ())) for seat in seats], score_of(problem, demand, journey))
+            (
+                journey,
+                [demand.trip.passengers * (seat in (journey or ())) for seat in seats],
+                score_of(problem, demand, journey),
+            )
             for journey in options(problem, demand)
             if set(journey or ()) <= set(seats)
         ]

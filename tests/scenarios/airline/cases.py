@@ -13,11 +13,13 @@ from scenarios.airline.facts import pseudonyms
 from scenarios.airline.override import Override
 from scenarios.airline.parties import booking_of, party_name, trip_number
 from scenarios.airline.rulebook import built_in
+from scenarios.airline.scenario import Airline
 from society.procedure import Request
 from society.verify import verify_log
 from tarmac.outputs.render import render
 from tarmac.roster import Roster
 from tests.scenarios.airline.brute_force import random_case
+from tests.society.transcript import Scripted
 from tests.support import KEYS, Negotiated
 
 
@@ -114,7 +116,9 @@ class Steered(Negotiated):
         return self.runner.store.fate(self.id, request_id)[1]
 
     def update(self, snapshot, request_id=None, force=False):
-        bookings = tuple(replace(each, id=self.party(each.id)) for each in sorted(snapshot.bookings, key=lambda b: b.id))
+        bookings = tuple(
+            replace(each, id=self.party(each.id)) for each in sorted(snapshot.bookings, key=lambda b: b.id)
+        )
         return self.send("update", asdict(replace(snapshot, bookings=bookings)) | {"is_forced": force}, request_id)
 
     def override(self, reference, flights):
@@ -127,9 +131,7 @@ class Steered(Negotiated):
         return stop.drafts if stop else {}
 
     def in_words(self, referrals):
-        return [
-            (each.rule, self.name(each.passed_over), self.name(each.favoured)) for each in referrals
-        ]
+        return [(each.rule, self.name(each.passed_over), self.name(each.favoured)) for each in referrals]
 
     @property
     def asks(self):
@@ -185,3 +187,21 @@ class Steered(Negotiated):
         latest = str(len(self.state.record.episodes) - 1)
         rows = (row for row in csv.DictReader(lines) if row["amendment"] == latest)
         return {party_name(row["booking"], int(row["trip"])): row["reason"] for row in rows}
+
+
+class Seating(Airline):
+    """Other desks in place of some of the five. Each is made from the world and its name."""
+
+    def __init__(self, others):
+        self.others = others
+
+    def desks(self, world, context):
+        desks = super().desks(world, context)
+        return [self.others[desk.name](world, desk.name) if desk.name in self.others else desk for desk in desks]
+
+
+def before_the_sweep(case, silent=None):
+    run = Steered(case, scenario=Seating({silent: lambda world, name: Scripted(name)}), finish=False)
+    while (step := run.runner.store.run(run.id).next_step).name != "sweep":
+        run.runner.take(step)
+    return run

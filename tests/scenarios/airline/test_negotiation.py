@@ -9,34 +9,23 @@ from scenarios.airline import names
 from scenarios.airline.arms import POLICIES
 from scenarios.airline.case import CABINS, Hotel
 from scenarios.airline.generators import GENERATORS
-from scenarios.airline.scenario import Airline
 from society import Allocation, Bid, Desk, Keys
 from society.claims import Objection
 from society.entries import Paper
 from tests.scenarios.airline.brute_force import best_score
-from tests.scenarios.airline.cases import Steered, booking, case, crew, flight, gate, random_case_with_hotels
+from tests.scenarios.airline.cases import (
+    Seating,
+    Steered,
+    before_the_sweep,
+    booking,
+    case,
+    crew,
+    flight,
+    gate,
+    random_case_with_hotels,
+)
 from tests.scenarios.airline.oracle import Oracle
-from tests.society.transcript import Scripted
 from tests.support import hub_small
-
-
-class Seating(Airline):
-    """Other desks in place of some of the five. Each is made from the world and its name."""
-
-    def __init__(self, others):
-        self.others = others
-
-    def desks(self, world, context):
-        desks = super().desks(world, context)
-        return [self.others[desk.name](world, desk.name) if desk.name in self.others else desk for desk in desks]
-
-
-def before_the_sweep(case, silent=None):
-    run = Steered(case, scenario=Seating({silent: lambda world, name: Scripted(name)}), finish=False)
-    while (step := run.runner.store.run(run.id).next_step).name != "sweep":
-        run.runner.take(step)
-    return run
-
 
 FERRY = flight("FERRY", "15:00", 2, status="extra")
 NEEDS_EACH_DESK = {
@@ -94,11 +83,11 @@ def test_a_stake_cannot_take_the_crew_of_an_extra_with_passengers():
 @pytest.mark.parametrize(("generator", "seed"), [("storm-dfw", 7), ("crew-evening", 0), ("crew-evening", 8)])
 def test_the_sweep_has_no_protected_party_left_to_save(generator, seed):
     state = Steered(GENERATORS[generator](seed)).state
-    assert state.record.episodes[0].score_before_sweep[:4] == state.holdings.score[:4]
-    assert generator != "storm-dfw" or state.holdings.score[:6] == (0, 0, 0, 0, 0, 41)
+    assert state.record.episodes[0].score_before_sweep[:5] == state.holdings.score[:5]
+    assert generator != "storm-dfw" or state.holdings.score[:7] == (0, 0, 0, 0, 0, 0, 41)
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(100))
 def test_the_plan_is_legal_and_as_good_as_brute_force(seed):
     case = random_case_with_hotels(seed)
     run = Steered(case)
@@ -133,16 +122,18 @@ class Hostile(Desk):
     def claim(self, random):
         world = self.world
         party, stake = random.choice(list(world.trips)), random.choice((0, 1, 5, 10))
-        trip = world.trips[party]
+        trip, night = world.trips[party], random.choice(("2024-10-04", "2024-10-05", ""))
         careless = replace(trip, is_minor=False, is_assisted=False, ready=trip.ready - 60)
-        route = random.choice([*world.timetable.routes(careless), random.sample(world.facts.flights, 2)])
+        route = random.choice(
+            [*(each.legs for each in world.timetable.routes(careless)), random.sample(world.facts.flights, 2)]
+        )
         journey = tuple((leg.id, random.choice((*CABINS, *"JYYYY"))) for leg in route)
         staffing = (random.choice(list(each)) for each in (world.extras or ["X1"], world.crews, world.gates))
         claim = random.choice(
             [
                 *[names.journey_claim(self.name, party, journey, trip.passengers, stake)] * 3,
                 names.extra_claim(self.name, *staffing, stake),
-                world.room_claim(self.name, party, random.choice(world.facts.hotels), stake),
+                world.room_claim(self.name, party, night, random.choice(world.facts.hotels), stake),
             ]
         )
         resource = random.choice([*world.capacity, "seat:", "seat:NOWHERE:Y", "", names.BUDGET])
@@ -151,7 +142,7 @@ class Hostile(Desk):
             {"wants": dict.fromkeys(claim.wants, random.randint(-1, 2))},
             {"wants": {}},
             {"kind": random.choice((names.JOURNEY, names.EXTRA, names.ROOM, "bribe"))},
-            {"subject": random.choice((party, names.room_for(party), names.extra(party), "extra:E0", ""))},
+            {"subject": random.choice((party, names.room_for(party, night), names.extra(party), "extra:E0", ""))},
             {"desk": random.choice((names.REBOOKING, names.DUTY_MANAGER))},
             {"stake": random.choice((-1, 10**9))},
         )

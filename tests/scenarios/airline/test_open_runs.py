@@ -127,8 +127,10 @@ def test_a_party_with_a_room_is_seated_by_the_desks_when_a_seat_comes_free():
 def test_a_party_keeps_its_room_through_the_night_and_gets_another_where_it_is_next_stranded():
     legs = flight("OUT", "30:00", 1, "AAA-BBB"), flight("ON", "32:00", 1, "BBB-DDD")
     start = case(*legs, ANY, INN, Hotel("HUB", "BBB", 1, 100_00))
-    run = after(start, changed(start, now="27:00"))
+    run = after(start, changed(start, now="25:00"))
     assert run.rooms == {"ANY": "INN"}
+    run.update(changed(start, now="27:00"))
+    assert [used.hotel for used in run.state.holdings.world.facts.used_rooms] == ["INN"]
     run.update(changed(start, now="31:00", ON=CANCELLED))
     assert run.rooms == {"ANY": "HUB"}
 
@@ -278,3 +280,93 @@ def test_a_snapshot_that_has_lost_most_bookings_is_refused_unless_forced():
     assert len(run.plan) == 6
     assert run.update(emptied, force=True) is None
     assert run.plan == {"B0": "F1"}
+
+
+SLOW = case(flight("SLOW", "13:00", delay=300), flight("F1", "14:00", 1), booking("ANY", flights="SLOW"))
+
+
+def test_a_long_delay_in_a_snapshot_displaces_and_a_shorter_one_does_not_keep_a_party_worse_off():
+    on_time = changed(SLOW, SLOW={"delay": 0})
+    run = after(on_time, SLOW)
+    assert (run.plan, run.causes) == ({"ANY": "F1"}, {"ANY": "late"})
+    run.update(on_time)
+    assert (run.plan, run.reasons) == ({"ANY": "SLOW"}, {"ANY": "its own flights are now as good"})
+
+
+def test_a_late_party_whose_new_flight_is_cancelled_gets_its_own_seat_back():
+    start = changed(SLOW, booking("NEXT", ready=at("16:00")))
+    run = opened(start)
+    assert run.plan == {"ANY": "F1", "NEXT": "SLOW"}
+    run.update(changed(start, F1=CANCELLED))
+    assert run.plan == {"ANY": "SLOW", "NEXT": ""}
+
+
+def test_a_late_party_that_kept_its_flights_is_offered_a_seat_that_comes_free():
+    run = after(changed(SLOW, F1=seats(0)), SLOW)
+    assert (run.plan, run.state.holdings.score[-3]) == ({"ANY": "F1"}, 0)
+
+
+def test_a_person_may_keep_a_late_party_on_its_flights_but_not_take_its_seat():
+    start = changed(SLOW, booking("NEXT", ready=at("16:00")))
+    run = opened(start)
+    assert run.override("ANY", "SLOW") is None
+    assert run.plan == {"ANY": "SLOW", "NEXT": ""}
+    assert "can offer 0" in run.override("NEXT", "SLOW")
+
+
+def test_a_party_that_gave_way_stays_displaced_when_its_flight_has_left():
+    start = case(flight("FULL", "14:00", -1), booking("A", flights="FULL"), booking("B", flights="FULL"))
+    run = after(start, changed(start, flight("F2", "18:00", 1), now="15:00"))
+    assert (run.plan, run.causes) == ({"A": "F2"}, {"A": "oversold"})
+
+
+def test_a_promise_needs_no_time_to_board():
+    assert after(TWO_FLIGHTS, changed(TWO_FLIGHTS, now="13:55")).plan == {"ANY": "F1"}
+
+
+@pytest.mark.parametrize("snapshots_before", [0, 1])
+def test_a_party_whose_planned_flight_is_diverted_goes_on_from_there(snapshots_before):
+    start = changed(TWO_FLIGHTS, flight("ON", "16:00", 1, "CCC-DDD"))
+    diverted = changed(start, now="14:50", F1={"status": "diverted", "diverted_to": "CCC"})
+    run = after(start, *[changed(start, now="14:10")] * snapshots_before, diverted)
+    assert (run.plan, run.reasons) == ({"ANY": "F1 ON"}, {"ANY": "F1 was diverted to CCC"})
+
+
+def test_a_party_that_has_set_out_by_ground_is_at_the_other_airport():
+    flights = flight("F1", "15:00", 1, "BBB-DDD"), flight("F2", "15:30", 1, "BBB-DDD"), flight("F3", "15:30", 0)
+    start = case(*flights, ANY, ground=["AAA-BBB"])
+    run = after(start, changed(start, now="14:20"))
+    assert (run.plan, run.reasons) == ({"ANY": "F1"}, {})
+    run.update(changed(start, now="14:40", F1=CANCELLED, F3=seats(1)))
+    assert run.plan == {"ANY": "F2"}
+
+
+def test_a_journey_all_by_ground_leaves_when_it_was_planned_to():
+    start = case(ANY, ground=["AAA-DDD"])
+    run = after(start, *(changed(start, now=now) for now in ("12:40", "12:55", "13:10")))
+    (party,) = run.state.holdings.world.parties.values()
+    assert (run.plan, party.status, party.trip.ready) == ({"ANY": "ground"}, "flown", at("13:00"))
+
+
+def test_a_trip_is_known_again_when_ticketing_shortens_its_stay_or_the_export_drops_a_past_trip():
+    onward = flight("ON", "40:00", 0, "DDD-CCC", "cancelled"), flight("ON2", "41:00", 1, "DDD-CCC")
+    start = case(flight("F1", "20:00", 1), *onward, booking("ANY", flights="X ON"))
+    run = after(start, changed(start, F1=seats(0), ANY={"flights": ("F1", "ON")}))
+    assert (run.plan, run.reasons) == ({"ANY": "F1", "ANY.2": "ON2"}, {})
+    assert run.update(changed(start, now="30:00", ANY={"flights": ("ON",), "cabins": ("Y",)})) is None
+    assert run.plan == {"ANY.2": "ON2"}
+
+
+def test_a_return_loses_its_new_journey_with_the_outbound():
+    home = flight("BACK", "40:00", 0, "DDD-AAA", "cancelled"), flight("HOME", "42:00", 1, "DDD-AAA")
+    start = case(flight("F1", "14:00", 1), *home, booking("ANY", flights="X BACK"))
+    run = after(start, changed(start, F1=CANCELLED))
+    assert run.plan == {"ANY": "", "ANY.2": ""}
+    assert "`earlier-trip`" in run.override("ANY.2", "HOME")
+
+
+def test_a_night_that_has_been_slept_stays_spent():
+    start = case(ANY, INN, hotel_budget=150_00)
+    run = after(start, changed(start, now="34:00"))
+    assert run.rooms == {}
+    assert [(used.night, used.cost) for used in run.state.holdings.world.facts.used_rooms] == [("2024-10-04", 100_00)]

@@ -1,18 +1,18 @@
 """Seeded days of snapshots, overrides and verdicts, in any order, against an oracle."""
 
 from collections import Counter
-from itertools import pairwise
 from random import Random
 
 from msgspec.structs import replace
 
 from scenarios.airline import names
 from scenarios.airline.case import CABINS
-from tests.scenarios.airline.brute_force import legal_routes, random_case
+from scenarios.airline.parties import booking_of
+from tests.scenarios.airline.brute_force import AIRPORTS, legal_routes, random_case
 from tests.scenarios.airline.cases import Steered, changed, random_case_with_hotels
 from tests.scenarios.airline.oracle import Oracle
 
-SEEDS = (*range(14), 38)
+SEEDS = (*range(14), 27, 41, 95, 310, 343)
 
 
 class Day:
@@ -35,7 +35,7 @@ class Day:
                 assert self.run.send(verdict, draft) is None
             for draft, verdict in verdicts.items():
                 for referral in (each for each in drafts[draft] if each.favoured):
-                    name = self.run.references[referral.favoured]
+                    name = self.run.name(referral.favoured)
                     if "reject" not in verdicts.values():
                         self.decided.add(name)
                     elif verdict == "reject" and name not in self.decided:
@@ -44,12 +44,24 @@ class Day:
         travels, parties = self.run.travels, self.run.state.holdings.world.parties
         for name, flight in self.kept_off:
             is_ours = name in travels and parties[self.run.party(name)].status == "open"
-            assert not is_ours or flight not in dict(travels[name].journey)
+            assert (
+                not is_ours or flight not in dict(travels[name].journey or ()) or parties[self.run.party(name)].trip.own
+            )
 
     def update(self):
         before, old, extras = self.run.travels, self.snapshot, self.run.extras
-        news = (self.later, self.cancel, self.delay, self.resell, self.book, self.vanish, self.ticket, self.restaff)
-        for tell in self.random.choices(news, (3, 2, 2, 2, 4, 1, 2, 1), k=self.random.randint(1, 3)):
+        news = (
+            self.later,
+            self.cancel,
+            self.delay,
+            self.resell,
+            self.book,
+            self.vanish,
+            self.ticket,
+            self.restaff,
+            self.divert,
+        )
+        for tell in self.random.choices(news, (4, 2, 2, 2, 4, 1, 2, 1, 1), k=self.random.randint(1, 3)):
             self.snapshot = tell(self.snapshot) or self.snapshot
         length = len(self.run.log)
         assert "earlier" in self.run.update(replace(self.snapshot, terms=replace(old.terms, now=old.terms.now - 1)))
@@ -58,7 +70,7 @@ class Day:
         # A person's decision lasts as long as the journey works, and this oracle is sure of that only when it is.
         working = {name for name in before if self.still_works(name, before[name], old, extras)}
         decided = self.decided = self.decided & working
-        self.decided = decided | {self.run.references.get(party) for party in self.run.state.holdings.pinned}
+        self.decided = decided | {self.run.name(party) for party in self.run.state.holdings.pinned if ":" not in party}
         decided = set(decided)
         self.settle()
         self.check_promises(before, working, decided)
@@ -72,19 +84,23 @@ class Day:
 
     def has_mended_booking(self):
         """A party whose old flights work again goes back to them, one update after it loses its planned ones."""
-        world, bookings = self.run.state.holdings.world, self.oracle.bookings
-        unseated = (self.run.references[party] for party in world.trips if party not in self.run.state.holdings.held)
-        return any(not self.oracle.is_broken(bookings[name]) for name in unseated)
+        holdings = self.run.state.holdings
+        return any(
+            not self.is_broken(self.run.name(party)) for party in holdings.world.trips if party not in holdings.held
+        )
 
     def override(self):
         world, before = self.run.state.holdings.world, self.run.travels
         if not world.trips:
             return
         party = self.random.choice(list(world.trips))
-        routes = [*legal_routes(world.timetable, world.trips[party]), (self.random.choice(self.snapshot.flights),)]
-        name, flights = self.run.references[party], [leg.id for leg in self.random.choice(routes)]
+        routes = [
+            *(route.legs for route in legal_routes(world.timetable, world.trips[party])),
+            (self.random.choice(self.snapshot.flights),),
+        ]
+        name, flights = self.run.name(party), [leg.id for leg in self.random.choice(routes)]
         log = self.run.log
-        if self.run.override(name, " ".join(flights)):
+        if self.run.override(name if "." in name else f"{name}.1", " ".join(flights)):
             self.seen["refused override"] += 1
             assert self.run.log == log
             return
@@ -102,7 +118,7 @@ class Day:
         """Whether nothing that the journey depends on is different in the new snapshot."""
 
         def inputs(snapshot):
-            booking = next((each for each in snapshot.bookings if each.id == name), None)
+            booking = next((each for each in snapshot.bookings if each.id == booking_of(name)), None)
             used = {*dict(travel.whole), *(booking.flights if booking else ())}
             on_board = [each for each in snapshot.bookings if used.intersection(each.flights) - {"X1", "X2"}]
             staff = (snapshot.crews, [f for f in snapshot.flights if f.id in extras]) if used & extras.keys() else ()
@@ -110,8 +126,12 @@ class Day:
 
         # Seats that another party's old booking gave up are taken back when that booking works again.
         shares_seats = any(
-            set(each.flights) & dict(travel.journey).keys() and each.id != name for each in self.snapshot.bookings
+            set(each.flights) & dict(travel.journey or ()).keys() and each.id != name for each in self.snapshot.bookings
         )
+        # A trip stands only while the one before it does, and a late party may always be offered better.
+        party = self.run.state.holdings.world.parties.get(self.run.party(name))
+        if party is None or "." in name or party.cause == "late":
+            return False
         return travel.journey and inputs(old) == inputs(self.snapshot) and not shares_seats
 
     def check_promises(self, before, working, decided):
@@ -127,7 +147,8 @@ class Day:
                 assert any(party in each.subjects or "extra:" in "".join(each.subjects) for each in rulings)
                 # Someone protected is served who was not on the journeys that were promised.
                 assert any(
-                    state.holdings.cost(other)[:4] < world.cost(other, world.promised.get(other))[:4]
+                    state.holdings.cost(other)[:5]
+                    < world.cost(other, world.promised.get(other) or world.fallbacks.get(other))[:5]
                     for other in world.trips
                 )
 
@@ -139,16 +160,17 @@ class Day:
             kept = [leg for leg in whole if leg[0] in had_left]
             assert list(after[name].whole[: len(kept)]) == kept
             self.seen["flown"] += bool(kept)
-            is_rebooked = self.oracle.bookings[name] not in old.bookings
+            is_rebooked = self.oracle.bookings[booking_of(name)] not in old.bookings
             has_left = [leg for leg in after[name].whole if flights[leg[0]].departs < now]
             assert is_rebooked or has_left == list(whole[: len(has_left)]) or not self.is_broken(name)
 
     def is_broken(self, name):
-        return self.oracle.is_broken(self.oracle.bookings[name])
+        legs = self.oracle.legs(self.run.state.holdings.world.parties[self.run.party(name)].booked)
+        return any(leg.status in ("cancelled", "diverted") for leg in legs)
 
     def to_leave(self, snapshot):
         now = self.run.state.holdings.world.terms.now
-        return [each for each in snapshot.flights if each.departs >= now and each.status != "cancelled"]
+        return [each for each in snapshot.flights if each.departs >= now and each.takes_passengers]
 
     def later(self, snapshot):
         return replace(
@@ -164,6 +186,16 @@ class Day:
         if flights := self.to_leave(snapshot):
             flight = self.random.choice(flights)
             return changed(snapshot, **{flight.id: {"delay": flight.delay + self.random.choice((15, 60, 200))}})
+        return None
+
+    def divert(self, snapshot):
+        now = self.run.state.holdings.world.terms.now
+        if aloft := [
+            each for each in snapshot.flights if each.status == "scheduled" and each.departs < now < each.arrives
+        ]:
+            flight = self.random.choice(aloft)
+            elsewhere = self.random.choice([airport for airport in AIRPORTS if airport != flight.destination])
+            return changed(snapshot, **{flight.id: {"status": "diverted", "diverted_to": elsewhere}})
         return None
 
     def resell(self, snapshot):
@@ -189,18 +221,21 @@ class Day:
 
     def ticket(self, snapshot):
         """The airline's system books a party on its planned journey."""
-        world, travels, flights = self.run.state.holdings.world, self.run.travels, self.oracle.flights
-        planned = [each for each in snapshot.bookings if self.run.party(each.id) in world.trips]
-        if not (
-            planned := [each for each in planned if travels[each.id].journey and each == self.oracle.bookings[each.id]]
-        ):
+        world, travels, bookings = self.run.state.holdings.world, self.run.travels, {b.id: b for b in snapshot.bookings}
+        planned = [
+            (party, name)
+            for party in world.trips
+            if travels[name := self.run.name(party)].journey
+            and bookings.get(booking_of(name)) == self.oracle.bookings[booking_of(name)]
+        ]
+        if not planned:
             return None
         self.seen["ticketed"] += 1
-        booking = self.random.choice(planned)
-        whole, old = travels[booking.id].whole, list(zip(booking.flights, booking.cabins, strict=True))
-        origins = [flights[name].origin for name in booking.flights]
-        new = [*old[: origins.index(flights[whole[0][0]].origin)], *whole]
-        assert all(flights[a].destination == flights[b].origin for (a, _), (b, _) in pairwise(new))
+        party, name = self.random.choice(planned)
+        booking, booked, whole = bookings[booking_of(name)], world.parties[party].booked, travels[name].whole
+        old, start = list(zip(booking.flights, booking.cabins, strict=True)), booking.flights.index(booked[0])
+        kept = [seat for seat in old[start : start + world.parties[party].kept] if seat not in whole]
+        new = [*old[:start], *kept, *whole, *old[start + len(booked) :]]
         for sign, seats in ((1, old), (-1, new)):
             for name, cabin in seats:
                 free = list(next(each.free for each in snapshot.flights if each.id == name))

@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
@@ -157,7 +158,9 @@ def test_with_no_time_the_plan_is_legal_and_no_worse(seed):
 
 def test_a_time_limit_ends_a_long_search_with_seats_in_every_market():
     problem = shuttle_problem(2, markets=40, flights=20, parties=200, sizes=NO_SINGLES)
+    started = time.process_time()
     solution = solve(problem, seconds=0.3)
+    assert time.process_time() - started < 1.5 + 0.3 * effort.MOST_THREADS
     checked_total(problem, solution)
     assert None in solution.gaps
     served = {d.trip.destination for d, held in zip(problem.demands, solution.journeys, strict=True) if any(held)}
