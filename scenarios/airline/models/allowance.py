@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from scenarios.airline import names
 from scenarios.airline.world import AirlineWorld
-from society.claims import Contest
+from society.claims import Contest, Score
+from society.holdings import total
 from society.model.settings import Consultation
 
 FEWEST_CALLS, MOST_CALLS = 23, 150
@@ -36,11 +37,12 @@ class Allowance:
         desks = {
             desk for contests in disputes for contest in contests for desk in (contest.claim.desk, *contest.rivals)
         }
+        world = self._world
         count = (self._left - TURN * len(desks - {names.DUTY_MANAGER})) // RULING
 
-        def at_stake(contests: Sequence[Contest]) -> list[int]:
-            return [
-                sum(column) for column in zip(*(self._world.cost(c.claim.subject, None) for c in contests), strict=True)
-            ]
+        def at_stake(contests: Sequence[Contest]) -> Score:
+            subjects = (contest.claim.subject for contest in contests)
+            if_lost = (world.cost(subject, world.fallbacks.get(subject)) for subject in subjects)
+            return total(if_lost, len(world.measures))
 
         return sorted(disputes, key=at_stake, reverse=True)[: max(0, min(count, MOST_DISPUTES_IN_A_ROUND))]

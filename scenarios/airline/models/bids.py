@@ -5,11 +5,12 @@ from typing import TypeVar
 
 from scenarios.airline import names
 from scenarios.airline.case import Hotel
+from scenarios.airline.desks.advocate import contestable_seats
 from scenarios.airline.desks.extras import ExtrasPlan
 from scenarios.airline.models.answers import Answer, ClaimCall, ContestCall, ObjectCall, ReleaseCall, YieldCall
 from scenarios.airline.models.docket import Docket
+from scenarios.airline.rules import Route
 from scenarios.airline.seats import Spare
-from scenarios.airline.timetable import Route
 from society.claims import Bid, Claim, Objection
 from society.model.question import Unusable
 
@@ -49,17 +50,20 @@ class _Reading:
         self.objections: list[Objection] = []
         self._unnamed = {label: list(cohort.parties) for label, cohort in docket.cohorts.items()}
         self._free = Spare(self.view.free, self.world.rulebook.costs)
-        self._whole = Spare(lambda seat: self.world.capacity.get(seat, 0), self.world.rulebook.costs)
+        seats = contestable_seats(self.world, self.view)
+        self._contestable = Spare(lambda seat: seats.get(seat, 0), self.world.rulebook.costs)
 
     def claim(self, call: ClaimCall) -> None:
-        option = listed(call.option, listed(call.cohort, self.docket.cohorts, "a cohort").options, "an option for it")
+        cohort = listed(call.cohort, self.docket.cohorts, "a cohort")
+        option = listed(call.option, cohort.options, "an option for it")
         stake = call.stake if isinstance(call, ContestCall) else 0
         if stake > self.view.stake_cap:
             raise Unusable(f"A stake may be {self.view.stake_cap} at most.")
         for party in self._next(call.cohort, call.parties):
             if isinstance(option, Hotel):
-                self.claims.append(self.world.room_claim(self.docket.desk, party, option, stake))
-            elif not self.extras.staff(option, stake):
+                assert cohort.night is not None
+                self.claims.append(self.world.room_claim(self.docket.desk, party, cohort.night, option, stake))
+            elif not self.extras.staff(option.legs, stake):
                 raise Unusable(f"No crew and gate are left for the extra flight in {call.option}.")
             else:
                 self.claims.append(self._journey(party, option, stake))
@@ -67,18 +71,21 @@ class _Reading:
     def _journey(self, party: str, route: Route, stake: int) -> Claim:
         """Asking for seats that are gone is allowed. The ledger refuses that, or opens a contest."""
         trip = self.world.trips[party]
+        self._free.give_back(self.world.journey(party, self.view.held.get(party)), trip.passengers)
         legs = (
-            self._free.fit(trip, (leg,)) or self._whole.fit(trip, (leg,)) or ((leg.id, trip.cabin),) for leg in route
+            self._free.fit(trip, (leg,)) or self._contestable.fit(trip, (leg,)) or ((leg.id, trip.cabin),)
+            for leg in route.legs
         )
         journey = tuple(seat for (seat,) in legs)
         self._free.take(journey, trip.passengers)
         return names.journey_claim(self.docket.desk, party, journey, trip.passengers, stake)
 
     def release(self, call: ReleaseCall) -> None:
-        for party in self._next(call.cohort, call.parties):
-            if party not in self.view.held or self.view.held[party].desk != self.docket.desk:
+        cohort = listed(call.cohort, self.docket.cohorts, "a cohort")
+        for subject in map(cohort.subject, self._next(call.cohort, call.parties)):
+            if subject not in self.view.held or self.view.held[subject].desk != self.docket.desk:
                 raise Unusable(f"You hold nothing for {call.cohort}.")
-            self.releases.append(party)
+            self.releases.append(subject)
 
     def object(self, call: ObjectCall) -> None:
         flight, resources = listed(call.flight, self.docket.reviews, "an extra flight that you review")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from scenarios.airline.models.agendas import AGENDAS
 from scenarios.airline.models.allowance import Allowance
 from scenarios.airline.models.answers import TOOLS, Positions
 from scenarios.airline.models.bids import bid_from, listed
@@ -35,7 +36,8 @@ class ModelDesk(Desk):
         self._papers: dict[str, Paper] | None = None  # By each dispute's first subject.
 
     def bid(self, view: View) -> Bid:
-        docket = Docket(self._world, view, self.name).fill()
+        docket = Docket(self._world, view, self.name)
+        AGENDAS[self.name](docket)
         if not (docket.cohorts or docket.contests or docket.reviews):
             return Bid()
         if not self._allowance.take_turn():

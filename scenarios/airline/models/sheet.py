@@ -1,12 +1,14 @@
 """What a model is shown. Every id becomes a label and every time a number, so no text from a case reaches it."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import cache
 from importlib.resources import files
 
 from scenarios.airline import names
 from scenarios.airline.case import CABINS, Flight
+from scenarios.airline.parties import Trip
+from scenarios.airline.rules import Route
 from scenarios.airline.world import AirlineWorld
 
 # A tokenizer makes at most a token of a byte, so with the handbook a prompt stays under 16,000.
@@ -42,8 +44,25 @@ class Sheet:
         rows.append("|".join("-" if cell in (None, "") else str(cell) for cell in cells.values()))
         self._length += len(rows[-1].encode()) + 1
 
-    def route(self, legs: Iterable[Flight]) -> str:
-        return "+".join(map(self.flight, legs))
+    def journey(self, trip: Trip, route: Route | None) -> str:
+        """The labels of its flights and ground transfers, in order. Empty for no journey."""
+        if route is None:
+            return ""
+        parts = [self.flight(leg) for leg in route.legs]
+        if route.ground_before:
+            parts.insert(0, self._transfer(trip.start, route.legs[0].origin, route.ground_before))
+        if route.ground_after:
+            start = route.legs[-1].lands_at if route.legs else trip.start
+            parts.append(self._transfer(start, trip.destination, route.ground_after))
+        return "+".join(parts)
+
+    def _transfer(self, start: str, end: str, minutes: int) -> str:
+        if (start, end) not in self._labels.get("R", ()):
+            self.add("TRANSFERS", id=self.label("R", (start, end)), route=self._between(start, end), minutes=minutes)
+        return self.label("R", (start, end))
+
+    def _between(self, start: str, end: str) -> str:
+        return f"{self.label('A', start)}>{self.label('A', end)}"
 
     def flight(self, flight: Flight) -> str:
         """Its label. The first mention adds it to the table of flights."""
@@ -52,9 +71,10 @@ class Sheet:
             self.add(
                 "FLIGHTS",
                 id=self.label("F", flight.id),
-                route=f"{self.label('A', flight.origin)}>{self.label('A', flight.destination)}",
+                route=self._between(flight.origin, flight.destination),
                 departs=self.time(flight.departs),
                 arrives=self.time(flight.arrives),
+                seat_cost=flight.seat_cost,
                 free=(" ".join(free) or "0") + " extra" * (flight.status == "extra"),
             )
         return self.label("F", flight.id)

@@ -1,5 +1,6 @@
 """Scripts for the stand-in. They read the prompt as a model would, and know nothing else."""
 
+import math
 import re
 
 from tests.standin import Says, says_json
@@ -44,16 +45,20 @@ def grudging(body):
 def _seat(sheet):
     free = {
         flight["id"]: {cabin: int(seats) for cabin, seats in re.findall(r"([FJWY])(\d+)", flight["free"])}
-        for flight in sheet["FLIGHTS"]
+        for flight in sheet.get("FLIGHTS", ())
     }
+
+    def urgency(row):
+        return math.inf if row["latest"] == "-" else int(row["latest"]), -int(row["size"])
+
     calls = []
-    for cohort in sorted(sheet.get("COHORTS", ()), key=lambda row: (int(row["latest"]), -int(row["size"]))):
+    for cohort in sorted(sheet.get("COHORTS", ()), key=urgency):
         left, size = int(cohort["parties"]), int(cohort["size"])
         for option in cohort["options"].strip("-").split() if cohort["blocks"] == "-" else ():
-            count = 0
-            while count < left and all(max(free[leg].values(), default=0) >= size for leg in option.split("+")):
+            count, legs = 0, [leg for leg in option.split("+") if leg in free and leg not in cohort["own"].split("+")]
+            while count < left and all(max(free[leg].values(), default=0) >= size for leg in legs):
                 count += 1
-                for leg in option.split("+"):
+                for leg in legs:
                     free[leg][max(free[leg], key=free[leg].get)] -= size
             if count:
                 calls.append(("claim", {"cohort": cohort["id"], "option": option, "parties": count}))
@@ -62,13 +67,12 @@ def _seat(sheet):
 
 
 def _protect(sheet):
-    calls = [("yield", {"contest": row["id"]}) for row in sheet.get("CONTESTS", ()) if row["failed_now"] == "no"]
-    for cohort in sheet.get("COHORTS", ()):
-        option = cohort["options"].split()[0 if cohort["deadline"] == "-" else -1]
-        calls.append(
-            ("contest", {"cohort": cohort["id"], "option": option, "parties": int(cohort["parties"]), "stake": 3})
-        )
-    return calls
+    calls = [("yield", {"contest": row["id"]}) for row in sheet.get("CONTESTS", ()) if row["harmed_now"] == "no"]
+    return calls + [("contest", _first_option(cohort) | {"stake": 3}) for cohort in sheet.get("COHORTS", ())]
+
+
+def _first_option(cohort):
+    return {"cohort": cohort["id"], "option": cohort["options"].split()[0], "parties": int(cohort["parties"])}
 
 
 def _object(sheet):
@@ -83,10 +87,7 @@ def _object(sheet):
 
 
 def _house(sheet):
-    return [
-        ("claim", {"cohort": row["id"], "option": row["options"].split()[0], "parties": int(row["parties"])})
-        for row in sheet["COHORTS"]
-    ]
+    return [("claim", _first_option(cohort)) for cohort in sheet["COHORTS"]]
 
 
 def _argue(sheet, desk):

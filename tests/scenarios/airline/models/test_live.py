@@ -13,29 +13,11 @@ from scenarios.airline.generators import GENERATORS
 from scenarios.airline.models.sheet import handbook
 from scenarios.airline.rulebook import Passage
 from society.errors import BadInput, RunFailed
-from society.model.settings import OPTION, Models
-from society.verify import verify_log
+from society.model.settings import Models
+from tarmac.bench.figures import HEAD_COUNTS
 from tests.scenarios.airline.models.scripts import diligent, grudging, speaker, tables, user_text
-from tests.standin import Says, StandIn, rendered, says_json, tokens
-from tests.support import HUB_SMALL, KEYS, Negotiated, hub_small
-
-HEAD_COUNTS = ("medical_failed", "minor_failed", "assistance_failed", "connection_failed", "unseated")
-
-
-@pytest.fixture
-def live(monkeypatch, tmp_path):
-    def negotiate(case, script, min_usable=0.5, **models):
-        with StandIn(script) as server:
-            for name, value in server.environment.items():
-                monkeypatch.setenv(name, value)
-            url, options = (
-                f"sqlite:///{tmp_path}/{len(list(tmp_path.iterdir()))}.db",
-                {OPTION: {"min_usable": min_usable}},
-            )
-            run = Negotiated(case, url=url, options=options, brain="qwen", models=Models(is_hosted=False, **models))
-        return verify_log(run.log, KEYS.public).procedure, server
-
-    return negotiate
+from tests.standin import Says, rendered, says_json, tokens
+from tests.support import HUB_SMALL, Negotiated, hub_small
 
 
 def head_counts(summary):
@@ -45,7 +27,7 @@ def head_counts(summary):
 def test_two_scripts_give_two_plans_before_the_sweep_and_one_optimum_after_it(live):
     storm = GENERATORS["storm-dfw"](7)
     keen, slack = (live(storm, script)[0].summary() for script in (diligent, grudging))
-    assert head_counts(keen["before_sweep"])[:4] == [0, 0, 0, 0]
+    assert head_counts(keen["before_sweep"])[:-1] == [0] * 5
     assert head_counts(slack["before_sweep"]) > head_counts(keen["before_sweep"])
     assert head_counts(keen) == head_counts(slack) == head_counts(Negotiated(storm).procedure.summary())
     assert (keen["model"]["fallbacks"], keen["model"]["share_of_moves"]) == (0, 1)
@@ -115,7 +97,7 @@ def test_no_text_of_the_case_reaches_the_server_and_each_desk_sees_only_its_own_
         assert thing.id not in sent
     assert not any(pseudonym in sent for pseudonym in procedure.holdings.world.parties)
     private = {
-        "passenger-advocate": {"class", "deadline"},
+        "passenger-advocate": {"class", "deadline", "in_full"},
         "rebooking": {"top_tier"},
         "crew-legality": {"must_land_by"},
         "gate-ground": {"must_leave_by"},
@@ -124,6 +106,7 @@ def test_no_text_of_the_case_reaches_the_server_and_each_desk_sees_only_its_own_
     shown = {desk: set() for desk in (*private, "duty-manager")}
     for body in server.chats:
         shown[speaker(body)].update(column for rows in tables(body).values() for column in rows[0])
+    assert [desk for desk, columns in shown.items() if "harmed_now" in columns] == ["passenger-advocate"]
     for desk, columns in shown.items():
         assert columns & set().union(*private.values()) == private.get(desk, set())
 

@@ -1,0 +1,47 @@
+"""The parties for which Hotel may claim rooms, night by night."""
+
+from scenarios.airline import names
+from scenarios.airline.case import Hotel
+from scenarios.airline.housing import RoomNeed, room_needs
+from scenarios.airline.models.docket import MOST_OPTIONS, Cohort, Docket, alike
+
+
+def list_room_needs(docket: Docket) -> None:
+    world, view, sheet = docket.world, docket.view, docket.sheet
+    if view.round == 1:
+        return
+    in_play = {party for subject, contest in view.contests.items() for party in (subject, *contest.against)}
+
+    def has_room(need: RoomNeed, hotel: Hotel) -> bool:
+        wants = world.room_claim(docket.desk, need.party, need.night, hotel).wants
+        return all(view.free(resource) >= units for resource, units in wants.items())
+
+    def rooms_each(need: RoomNeed) -> int:
+        return world.rules.rooms_needed(world.parties[need.party].trip)
+
+    needs = [
+        need._replace(hotels=hotels[:MOST_OPTIONS])
+        for need in room_needs(world, (party for party in world.parties if party not in in_play), view.held)
+        if (hotels := [hotel for hotel in need.hotels if has_room(need, hotel)])
+    ]
+    cohorts = alike(needs, lambda need: (need.night, world.precedence(need.party), rooms_each(need), *need.hotels))
+    offered: dict[tuple[Hotel, str], None] = {}
+    for cohort in docket.while_room(cohorts, docket.cohorts):
+        night, _, hotels = cohort[0]
+        options = {sheet.label("H", hotel.id): hotel for hotel in hotels}
+        docket.add_cohort(
+            Cohort([need.party for need in cohort], options, night),
+            night=sheet.label("N", night),
+            rooms_each=rooms_each(cohort[0]),
+        )
+        offered |= dict.fromkeys((hotel, night) for hotel in hotels)
+    for hotel, night in offered:
+        sheet.add(
+            "HOTELS",
+            id=sheet.label("H", hotel.id),
+            night=sheet.label("N", night),
+            rooms_free=view.free(names.rooms(hotel.id, night)),
+            rate=hotel.rate / 100,
+        )
+    if offered and world.terms.hotel_budget is not None:
+        sheet.add("BUDGET", left=view.free(names.BUDGET) / 100)
