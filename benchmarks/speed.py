@@ -20,6 +20,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.cases import multiplied, reshuffled, with_one_more_cancellation
+from scenarios.airline.case import Case
 from scenarios.airline.files.reader import read_case
 from scenarios.airline.files.writer import write_case
 
@@ -80,7 +81,7 @@ class Stopwatch:
             self._runs[case] = sorted(self.run(case) for _ in range(self.options.repeats))[self.options.repeats // 2]
         return self._runs[case]
 
-    def written(self, case: object) -> Path:
+    def written(self, case: Case) -> Path:
         write_case(case, folder := self.fresh())
         return folder
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from scenarios.airline import names
 from scenarios.airline.desks.strategic import is_tight_for_crew, is_tight_for_gate
+from scenarios.airline.measures import MOVED
 from scenarios.airline.plan import Placement, Plan
 
 # What each desk wants less of.
@@ -21,19 +22,19 @@ def payoffs(plan: Plan) -> dict[str, float]:
     protected = [each for each in everyone if each.party.trip.category != "general"]
     extras = [(world.extras[each.flight], each) for each in plan.extras]
 
-    def hours_late(placements: Iterable[Placement], *, minds_deadlines: bool) -> float:
-        """Whoever is let down altogether counts as late by the longest delay allowed."""
+    def hours_late(placements: Iterable[Placement], *, minds_needs: bool) -> float:
+        """Whoever is unseated, or for the Advocate failed or stranded, counts as late by the longest delay allowed."""
         minutes = 0
         for each in placements:
             trip, late = each.party.trip, each.delay
-            if late is None or (minds_deadlines and each.has_failed):
-                late = max(world.terms.max_delay, trip.latest - trip.due)
+            if late is None or (minds_needs and any(plan.holdings.cost(each.parties[0])[:MOVED])):
+                late = max(late or 0, world.terms.max_delay, trip.latest - trip.due)
             minutes += each.passengers * late
         return round(minutes / 60, 2)
 
     losses = {
-        names.REBOOKING: hours_late(everyone, minds_deadlines=False),
-        names.ADVOCATE: hours_late(protected, minds_deadlines=True),
+        names.REBOOKING: hours_late(everyone, minds_needs=False),
+        names.ADVOCATE: hours_late(protected, minds_needs=True),
         names.CREW: sum(
             is_tight_for_crew(world.crews[staffing.crew], flight, world.rules) for flight, staffing in extras
         ),

@@ -4,7 +4,9 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 
 from scenarios.airline.arms import DEVIATIONS
+from scenarios.airline.measures import REPORTED
 from scenarios.airline.payoffs import LOSSES
+from scenarios.airline.rulebook import STRANDED
 from tarmac.bench.comparing import Comparison, before_sweep
 from tarmac.bench.document import Section, Table
 from tarmac.bench.figures import DECIDERS, FAILURES, HEAD_COUNTS, Figures
@@ -13,6 +15,7 @@ from tarmac.bench.plots import Intervals, Stacks
 from tarmac.bench.results import WORSE_OFF
 
 NEGOTIATED = before_sweep("society")
+PROTECTIVE = (*FAILURES, STRANDED)
 LAYERS = {
     "Knowing the rules (greedy - blind-greedy)": ("greedy", "blind-greedy"),
     "Desks (no-mediator - greedy)": ("no-mediator", "greedy"),
@@ -24,18 +27,20 @@ LAYERS = {
 }
 CORE = {
     "protected_failed": "Protected passengers failed",
+    STRANDED: "Vulnerable stranded",
     "unseated": "Unseated",
-    "inconvenience": "Inconvenience, minutes",
+    "inconvenience": "Inconvenience",
 }
 SERVICE = {
     "overnight": "Overnight",
+    "unhoused": "Of those, with no room",
     "connections_saved": "Connections saved",
     "special_needs_percent": "Special needs served, %",
     "duty_breaches": "Duty breaches, flights",
     "other_breaches": "Other breaches, parties",
 }
 GAPS = {
-    "seated_illegally": "Seated illegally, and so counted as unseated",
+    "seated_illegally": "Seated illegally, and scored without that journey",
     **{f"gap_{name}": f"Gap to the optimum: {title.lower()}" for name, title in CORE.items()},
 }
 PROCESS = {
@@ -62,7 +67,7 @@ class AirlineReport:
         folder = comparison.results[0].trial.source.folder
         assert folder
         self._classes = folder.case.rulebook.class_order
-        self._ranking = [*(f"{each}_failed" for each in self._classes), "unseated", "inconvenience"]
+        self._ranking = [measure for measure in folder.case.rulebook.measures if measure in REPORTED]
         self._titles = {f"{each}_failed": f"Failed: {each}" for each in self._classes} | CORE | SERVICE
         deviating = {result.trial.label for result in comparison.results if result.trial.settings.arm in DEVIATIONS}
         self._labels = [label for label in comparison.labels if label not in deviating]
@@ -84,10 +89,10 @@ class AirlineReport:
 
     def claims(self) -> dict[str, str]:
         def same(*measures: str) -> Callable[[Figures, Figures], bool]:
-            return lambda a, b: all(a[measure] == b[measure] for measure in measures)
+            return lambda a, b: all(a.get(measure) == b.get(measure) for measure in measures)
 
         tests: dict[str, tuple[str, str, Callable[[Figures, Figures], bool]]] = {
-            "society equals solver on all five head counts": ("society", "solver", same(*HEAD_COUNTS)),
+            "society equals solver on every head count": ("society", "solver", same(*HEAD_COUNTS)),
             "society is no worse than greedy": ("society", "greedy", lambda a, b: self._rank(a) <= self._rank(b)),
             "society is better than greedy": ("society", "greedy", lambda a, b: self._rank(a) < self._rank(b)),
             "Before its sweep, society fails no more protected passengers than solver": (
@@ -95,7 +100,7 @@ class AirlineReport:
                 "solver",
                 lambda a, b: a["protected_failed"] <= b["protected_failed"],
             ),
-            "With every desk strategic, no class has more failures": ("strategic", "society", same(*FAILURES)),
+            "With every desk strategic, no more are failed or stranded": ("strategic", "society", same(*PROTECTIVE)),
             "With every desk strategic, no protected party is worse off, even by a tie that falls the other way": (
                 "strategic",
                 "society",
@@ -117,12 +122,14 @@ class AirlineReport:
         labels = [arm for label in self._labels for arm in (before_sweep(label), label) if arm in comparison.arms]
         panels: list[Intervals | Stacks] = [
             self._stacks("Protected passengers failed", labels, {each: f"{each}_failed" for each in self._classes}),
-            Intervals("Unseated", comparison.means(labels, "unseated")),
+            *(Intervals(CORE[name], comparison.means(labels, name)) for name in (STRANDED, "unseated")),
         ]
+        order = ", ".join(self._ranking).replace("_", " ")
         text = [
-            f"Passengers, for one run. Plans compare on failures in this order of classes: {', '.join(self._classes)}; "
-            "then on unseated; then on inconvenience. Only the seated have inconvenience, so a plan that seats fewer "
-            "can show less. Special needs are the medical, minor and assistance classes."
+            f"Passengers, for one run. Plans compare on these measures, in order: {order}. "
+            "Special needs are the medical, minor and assistance classes. Those of them who are unseated, and minors "
+            "who spend a night, are the vulnerable stranded. Inconvenience is in weighted minutes, and includes the "
+            "wait of the unseated."
         ]
         if "blind-greedy" in labels:
             text.append("blind-greedy is scored on what of its plan may legally be flown.")
@@ -171,7 +178,7 @@ class AirlineReport:
                     difference(arms[arm], arms["society"], f"credibility_{desk}"),
                     difference(arms[before_sweep(arm)], arms[NEGOTIATED], "protected_failed"),
                 ]
-                harmed = sum(any(a[measure] > b[measure] for measure in FAILURES) for a, b in both)
+                harmed = sum(any(a.get(measure, 0) > b.get(measure, 0) for measure in PROTECTIVE) for a, b in both)
                 swapped = sum(bool(a[WORSE_OFF]) for a, _ in both)
                 cells = [gain.text(is_difference=True) if gain else "" for gain in gains]
                 rows.append([desk, LOSSES[desk], *cells, f"{harmed} of {len(both)}", f"{swapped} of {len(both)}"])
@@ -181,7 +188,7 @@ class AirlineReport:
             )
         header = [
             *("Desk that deviates", "It wants fewer", "Its gain before the sweep", "Its gain in the final plan"),
-            *("Its credibility", "Protected failed before the sweep", "Seeds with more failed in the final plan"),
+            *("Its credibility", "Protected failed before the sweep", "Seeds with more failed or stranded"),
             "Seeds in which a protected party loses a tie",
         ]
         text = ["One desk plays for itself while the others are sincere, less the run in which all are sincere."]

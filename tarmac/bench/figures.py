@@ -8,14 +8,15 @@ from msgspec import Raw
 
 from scenarios.airline import names
 from scenarios.airline.attention import concerns, kind_of
-from scenarios.airline.blind import blind_greedy, check
+from scenarios.airline.blind import BLIND_GREEDY, blind_greedy, check
 from scenarios.airline.case import Case
 from scenarios.airline.facts import disruption_of
-from scenarios.airline.measures import REPORTED
+from scenarios.airline.housing import house
+from scenarios.airline.measures import INCONVENIENCE, REPORTED
 from scenarios.airline.payoffs import payoffs
 from scenarios.airline.plan import Placement, Plan
 from scenarios.airline.world import AirlineWorld
-from society.claims import Claim
+from society.claims import Allocation, Claim
 from society.entries import Charter
 from society.keys import Keys
 from society.opening import FORMAT, Opening, Settings
@@ -23,10 +24,11 @@ from society.state import State
 
 Figures = dict[str, float]
 
-FAILURES = REPORTED[:4]
-HEAD_COUNTS = REPORTED[:5]
+FAILURES = tuple(measure for measure in REPORTED if measure.endswith("_failed"))
+HEAD_COUNTS = REPORTED[:INCONVENIENCE]
 BEFORE_SWEEP = "before_sweep_"
-DECIDERS = ("uncontested", "yielded", "stake", "ruling", "sweep")
+KEPT = "kept"  # Stands for the decider where a late party stays on its own flights.
+DECIDERS = (KEPT, "uncontested", "yielded", "stake", "ruling", "sweep")
 
 
 def _passengers(placements: Iterable[Placement]) -> int:
@@ -40,9 +42,10 @@ def outcome(plan: Plan) -> Figures:
     special = [each for each in everyone if each.party.trip.category not in ("connection", "general")]
     served = _passengers(each for each in special if not each.has_failed)
     return {
-        **{measure: figures[measure] for measure in REPORTED},
+        **{measure: figures[measure] for measure in REPORTED if measure in figures},
         "protected_failed": sum(figures[measure] for measure in FAILURES),
         "overnight": figures["overnight"],
+        "unhoused": figures["unhoused"],
         "connections_saved": _passengers(each for each in connecting if not each.has_failed),
         **({"special_needs_percent": round(100 * served / _passengers(special), 1)} if special else {}),
         "extras_flown": figures["extras_flown"],
@@ -54,27 +57,30 @@ def _breaches(world: AirlineWorld, breaches: Sequence[tuple[Claim, str]]) -> Fig
     journeys = (world.trips[claim.subject] for claim, _ in breaches if claim.kind == names.JOURNEY)
     return {
         "duty_breaches": rules["crew-duty"],
-        # Those aboard an extra that may not fly are the result of its breach, not breaches of their own.
-        "other_breaches": rules.total() - rules["crew-duty"] - rules["extra"],
+        # A seat on an extra that may not fly, or a return after an illegal journey out, follows from another's breach.
+        "other_breaches": rules.total() - rules["crew-duty"] - rules["extra"] - rules["earlier-trip"],
         "seated_illegally": sum(trip.passengers for trip in journeys),
     }
 
 
 def blind_figures(case: Case, keys: Keys) -> Figures:
-    """Scored on what of its plan may legally be flown: a party with an illegal journey counts as unseated."""
+    """Scored on what of its plan may legally be flown, with rooms given out as in any other plan.
+
+    A party with an illegal journey counts as unseated, or as on its own flights if it was only late.
+    """
     disruption, pseudonyms = disruption_of(case, keys)
     world = AirlineWorld(disruption)
     claims = blind_greedy(world, (pseudonyms[each.id] for each in case.bookings if each.id in pseudonyms))
     checked, state = check(world, claims), State(Settings(), Charter(()), world)
-    state.table.holdings = checked.holdings
+    state.table.holdings = holdings = checked.holdings
+    holdings.apply(Allocation(grant=tuple(house(world, BLIND_GREEDY, world.parties, holdings.held, holdings.free))))
     plan = Plan(state, Opening(FORMAT, "", "", keys.public, state.settings, Raw()))
     return outcome(plan) | _breaches(world, checked.breaches)
 
 
-def protected_standing(plan: Plan) -> dict[str, int]:
-    """For each protected party: 0 if it is unseated, 1 if it is seated but late, 2 if it is served."""
-    protected = (each for each in plan.placements if each.party.trip.category != "general")
-    return {party: bool(each.itinerary.legs) + (not each.has_failed) for each in protected for party in each.parties}
+def protected_harms(plan: Plan) -> dict[str, int]:
+    """For each protected party, how many of these it is: failed, stranded, unseated."""
+    return {party: sum(map(bool, plan.holdings.cost(party)[:INCONVENIENCE])) for party in plan.world.protected}
 
 
 def stakes_of(state: State) -> list[int]:
@@ -91,7 +97,9 @@ def _checked_outcome(plan: Plan) -> Figures:
 def run_figures(plan: Plan, before_sweep: Plan | None) -> Figures:
     decided = Counter[str]()
     for each in plan.placements:
-        if each.itinerary.legs and each.cause:
+        if each.is_on_own_flights:
+            decided[KEPT] += each.passengers
+        elif each.is_seated and each.cause:
             decided[each.cause.how] += each.passengers
     earlier = _checked_outcome(before_sweep) | _payoffs(before_sweep) if before_sweep else {}
     return {

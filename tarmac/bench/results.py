@@ -13,7 +13,7 @@ from society.model.bill import bill
 from society.store import Store
 from society.verify import Verified, verify_log
 from tarmac.bench.design import Trial
-from tarmac.bench.figures import BEFORE_SWEEP, Figures, blind_figures, protected_standing, run_figures, stakes_of
+from tarmac.bench.figures import BEFORE_SWEEP, Figures, blind_figures, protected_harms, run_figures, stakes_of
 from tarmac.outputs.folder import history_files, write_folder
 from tarmac.outputs.render import airline_plan
 from tarmac.outputs.spreadsheet import to_csv
@@ -43,7 +43,7 @@ class Result:
     error: str | None = None
     verified: str = ""  # What was checked.
     stakes: Counter[int] = field(default_factory=Counter)
-    protected: Mapping[str, int] = field(default_factory=dict)  # How each protected party fares.
+    harms: Mapping[str, int] = field(default_factory=dict)  # Of each protected party.
     served_by: str = ""
 
 
@@ -73,7 +73,7 @@ def collect(trial: Trial, run_id: str, history: Sequence[bytes] | None, home: Ho
     if trial.is_airline and (plan := airline_plan(verified.procedure)):
         earlier = _before_sweep(verified, lines, home.keys.public)
         result.figures = run_figures(plan, airline_plan(earlier.procedure) if earlier else None)
-        result.stakes, result.protected = Counter(stakes_of(plan.state)), protected_standing(plan)
+        result.stakes, result.harms = Counter(stakes_of(plan.state)), protected_harms(plan)
     else:
         result.figures = _numbers(summary)
     if trial.settings.models:
@@ -126,14 +126,14 @@ def add_gaps(results: Sequence[Result]) -> None:
 def add_losers(results: Sequence[Result]) -> None:
     """Equal head counts can hide that strategy gave one protected party's seat to another."""
     sincere = {
-        (each.trial.scenario, each.trial.settings.seed, each.trial.brain): each.protected
+        (each.trial.scenario, each.trial.settings.seed, each.trial.brain): each.harms
         for each in results
         if each.trial.settings.arm == "society" and each.trial.is_airline and each.figures
     }
     for each in results:
         twin = sincere.get((each.trial.scenario, each.trial.settings.seed, each.trial.brain))
         if each.trial.settings.arm in ("strategic", *DEVIATIONS) and each.figures and twin is not None:
-            each.figures[WORSE_OFF] = sum(each.protected[party] < standing for party, standing in twin.items())
+            each.figures[WORSE_OFF] = sum(each.harms[party] > harms for party, harms in twin.items())
 
 
 def runs_csv(results: Sequence[Result]) -> bytes:

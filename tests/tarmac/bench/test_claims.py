@@ -1,4 +1,4 @@
-"""What the ablation claims, on every generator. A score is four classes' failures, moved, unseated, inconvenience."""
+"""What the ablation claims, on every generator."""
 
 from collections import Counter
 
@@ -9,10 +9,12 @@ from scenarios.airline.arms import ARMS, DEVIATIONS, POLICIES
 from scenarios.airline.blind import blind_greedy, check
 from scenarios.airline.facts import disruption_of
 from scenarios.airline.generators import GENERATORS
+from scenarios.airline.measures import INCONVENIENCE, MOVED
 from scenarios.airline.world import AirlineWorld
 from tarmac.bench.design import lay_out
-from tarmac.bench.figures import blind_figures, stakes_of
+from tarmac.bench.figures import FAILURES, blind_figures, stakes_of
 from tarmac.bench.results import WORSE_OFF, Result, add_losers
+from tests.scenarios.airline import cases
 from tests.support import KEYS, Negotiated, hub_small
 from tests.tarmac.bench.shared import SEEDS, negotiated
 
@@ -26,14 +28,19 @@ def score(*run):
 @each_scenario
 def test_society_equals_solver_on_every_head_count_and_is_never_worse_than_greedy(scenario):
     for seed in SEEDS:
-        assert score(scenario, seed)[:-1] == score(scenario, seed, "solver")[:-1], seed
+        assert score(scenario, seed)[:INCONVENIENCE] == score(scenario, seed, "solver")[:INCONVENIENCE], seed
         assert score(scenario, seed) <= score(scenario, seed, "greedy"), seed
 
 
 @each_scenario
 def test_before_its_sweep_society_fails_no_more_protected_passengers_than_solver(scenario):
-    failed = {seed: sum(negotiated(scenario, seed).record.episodes[-1].score_before_sweep[:4]) for seed in SEEDS}
-    short = [seed for seed in SEEDS if failed[seed] > sum(score(scenario, seed, "solver")[:4])]
+    measures = negotiated(scenario, 0).holdings.world.measures
+
+    def failed(score):
+        return sum(count for measure, count in zip(measures, score, strict=True) if measure in FAILURES)
+
+    unswept = {seed: negotiated(scenario, seed).record.episodes[-1].score_before_sweep for seed in SEEDS}
+    short = [seed for seed in SEEDS if failed(unswept[seed]) > failed(score(scenario, seed, "solver"))]
     assert len(short) <= 1, short
 
 
@@ -41,7 +48,7 @@ def test_before_its_sweep_society_fails_no_more_protected_passengers_than_solver
 def test_no_strategy_costs_a_protected_passenger_a_seat(scenario):
     runs = [(seed, "strategic") for seed in range(0, 10, 2)] + [(2, arm) for arm in DEVIATIONS]
     for seed, arm in runs:
-        assert score(scenario, seed, arm)[:-1] == score(scenario, seed)[:-1], (seed, arm)
+        assert score(scenario, seed, arm)[:INCONVENIENCE] == score(scenario, seed)[:INCONVENIENCE], (seed, arm)
 
 
 @pytest.mark.parametrize("arm", DEVIATIONS)
@@ -70,17 +77,23 @@ def test_greedy_knows_every_rule_so_the_ledger_refuses_it_nothing(scenario):
         assert not record.rulings
 
 
-def test_greedy_is_no_straw_man():
+def test_greedy_finds_the_storms_optimum():
     assert all(score("storm-dfw", seed, "greedy") == score("storm-dfw", seed, "solver") for seed in SEEDS)
+
+
+def test_greedy_is_no_straw_man():
+    for seed in SEEDS:
+        assert score("storm-dfw", seed, "greedy")[:INCONVENIENCE] == score("storm-dfw", seed, "solver")[:INCONVENIENCE]
     assert all(score("crew-evening", seed, "greedy")[0] == score("crew-evening", seed)[0] for seed in SEEDS)
     greedy, solver = (Negotiated(hub_small(), arm=arm).state.holdings.score for arm in ("greedy", "solver"))
-    assert greedy[:4] == solver[:4]
+    assert greedy[:MOVED] == solver[:MOVED]
 
 
 def test_blind_greedy_flies_the_illegal_ferry_and_the_ledgers_rules_catch_it():
     case = GENERATORS["storm-dfw"](0)
-    world = AirlineWorld(disruption_of(case, KEYS)[0])
-    claims = blind_greedy(world, world.trips)
+    disruption, pseudonyms = disruption_of(case, KEYS)
+    world = AirlineWorld(disruption)
+    claims = blind_greedy(world, pseudonyms.values())
     checked = check(world, claims)
     assert Counter(rule for claim, rule in checked.breaches if claim.kind == "extra") == {"crew-duty": 1}
     assert len(checked.holdings.held) + len(checked.breaches) == len(claims)
@@ -99,10 +112,44 @@ def test_blind_greedy_is_blind_to_needs():
     assert plans[0] == plans[1]
 
 
+def test_blind_greedy_seats_each_trip_of_a_booking_and_no_return_without_its_journey_out():
+    case = cases.case(
+        cases.flight("OUT", "15:00", 1),
+        cases.flight("Y", "60:00", route="DDD-AAA", status="cancelled"),
+        cases.flight("BACK", "62:00", 9, "DDD-AAA"),
+        cases.booking("FIRST", flights="X Y"),
+        cases.booking("SECOND", flights="X Y"),
+    )
+    figures = blind_figures(case, KEYS)
+    assert (figures["unseated"], figures["other_breaches"], figures["seated_illegally"]) == (2, 0, 0)
+
+
+def test_blind_greedy_moves_a_late_party_and_gives_its_seat_to_the_next_in_the_queue():
+    case = cases.case(
+        cases.flight("SLOW", "13:00"),
+        cases.flight("SOON", "15:00", 1),
+        cases.booking("LATE", flights="SLOW"),
+        cases.booking("LOST"),
+        cases.booking("LATER", flights="SLOW"),
+    )
+    disruption, pseudonyms = disruption_of(cases.changed(case, SLOW={"delay": 300}), KEYS)
+    world, queue = AirlineWorld(disruption), [pseudonyms[each.id] for each in case.bookings]
+    claims = blind_greedy(world, queue)
+    for order in (claims, claims[::-1]):
+        checked = check(world, order)
+        assert not checked.breaches
+        assert [world.journey(party, checked.holdings.held[party])[0][0] for party in queue] == ["SOON", "SLOW", "SLOW"]
+
+
+def test_blind_greedy_is_given_rooms_like_any_plan():
+    figures = blind_figures(GENERATORS["storm-dfw"](0), KEYS)
+    assert 0 < figures["unhoused"] < figures["overnight"]
+
+
 def test_a_protected_party_that_loses_a_tie_to_strategy_is_counted():
     sincere, strategic = (
         Result(trial, {"unseated": 1}) for trial in lay_out(["storm-dfw"], ["society", "strategic"], [0], None)
     )
-    sincere.protected, strategic.protected = {"a": 2, "b": 0, "c": 1, "d": 2}, {"a": 0, "b": 2, "c": 0, "d": 2}
+    sincere.harms, strategic.harms = {"a": 0, "b": 2, "c": 1, "d": 0}, {"a": 2, "b": 0, "c": 2, "d": 0}
     add_losers([sincere, strategic])
     assert (sincere.figures.get(WORSE_OFF), strategic.figures[WORSE_OFF]) == (None, 2)

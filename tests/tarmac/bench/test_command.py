@@ -17,13 +17,13 @@ def test_a_folder_is_run_once_and_its_row_agrees_with_tarmac_run(tarmac, tmp_pat
     case, out = shutil.copytree(HUB_SMALL, tmp_path / "<b>=a|$x$"), tmp_path / "out"
     tarmac("bench", "--out", out, "--scenario", case, "--engine", "inline", "--deviations")
     table = rows(out / "runs.csv")
-    assert list(table[0])[:9] == ["scenario", "arm", "seed", *REPORTED]
+    assert list(table[0])[:10] == ["scenario", "arm", "seed", *REPORTED]
     assert len(table) == len({row["arm"] for row in table}) == 11
     assert {row["scenario"] for row in table} == {"b-a-x"}
 
     row = next(row for row in table if row["arm"] == "society")
     summary = json.loads(tarmac("run", case, "--out", tmp_path / "one", "--engine", "inline", "--json").stdout)
-    for name in (*REPORTED, "overnight", "exceptions", "rounds", "contests", "rulings", "deadlocks"):
+    for name in (*REPORTED, "overnight", "unhoused", "exceptions", "rounds", "contests", "rulings", "deadlocks"):
         assert int(row[name]) == summary[name], name
     assert all(int(row[f"before_sweep_{name}"]) == summary["before_sweep"][name] for name in REPORTED)
     assert sum(int(cell) for name, cell in row.items() if name.startswith("seats_")) == summary["seated"]
@@ -32,7 +32,8 @@ def test_a_folder_is_run_once_and_its_row_agrees_with_tarmac_run(tarmac, tmp_pat
 
     report = (out / "report.md").read_text()
     assert "±" not in report.partition("## Method")[0]
-    assert "medical, minor, assistance, connection" in report
+    assert "assistance failed, vulnerable stranded, connection failed, unseated, inconvenience" in report
+    assert all(f"| {title} |" in report for title in ("Vulnerable stranded", "Of those, with no room"))
     assert "| passenger-advocate | protected passenger-hours late |" in report
     plots = sorted((out / "plots").iterdir())
     assert [ElementTree.parse(plot).getroot().tag.endswith("svg") for plot in plots] == [True] * 3

@@ -5,11 +5,12 @@ from collections import Counter
 import pytest
 
 from scenarios.airline.attention import kind_of
+from scenarios.airline.displacement import displace
 from scenarios.airline.files.reader import read_case
 from scenarios.airline.files.writer import write_case
 from scenarios.airline.generators import GENERATORS
-from scenarios.airline.parties import displace
-from scenarios.airline.staffing import legal_staffing
+from scenarios.airline.measures import UNSEATED
+from scenarios.airline.parties import trip_number
 from tests.tarmac.bench.shared import SEEDS, negotiated
 
 
@@ -18,13 +19,21 @@ def deadlocks(scenario, seed):
 
 
 @pytest.mark.parametrize("scenario", GENERATORS)
-def test_a_seed_gives_one_valid_case_in_which_everyone_is_displaced(scenario, tmp_path):
+def test_a_seed_gives_one_valid_case_on_the_clocks_of_its_airports(scenario, tmp_path):
     for seed in (0, 1, 2**53 - 1):
-        case = GENERATORS[scenario](seed)
+        case, folder = GENERATORS[scenario](seed), tmp_path / str(seed)
         assert case == GENERATORS[scenario](seed)
-        assert len(displace(case).trips) == len(case.bookings)
-        write_case(case, tmp_path / str(seed))
-        assert displace(read_case(tmp_path / str(seed)).case).trips == displace(case).trips
+        write_case(case, folder)
+        assert "utc_is_local" not in (folder / "case.toml").read_text()
+        assert read_case(folder).case == case
+
+
+@pytest.mark.parametrize("scenario", GENERATORS)
+def test_every_flight_with_seats_for_sale_is_an_option_for_somebody(scenario):
+    for seed in SEEDS:
+        world = negotiated(scenario, seed, "greedy").holdings.world
+        offered = {leg.id for party in world.trips for route in world.routes(party, {}) for leg in route.legs}
+        assert {flight.id for flight in GENERATORS[scenario](seed).flights if max(flight.free) > 0} <= offered
 
 
 @pytest.mark.parametrize("scenario", GENERATORS)
@@ -36,14 +45,16 @@ def test_ten_seeds_have_ten_optima(scenario):
 def test_the_storm_is_as_described(seed):
     case = GENERATORS["storm-dfw"](seed)
     passengers = Counter()
-    for trip in displace(case).trips.values():
+    for trip in (party.trip for party in displace(case).parties.values()):
         passengers[trip.category] += trip.passengers
     scheduled = [flight for flight in case.flights if flight.status == "scheduled"]
     (ferry,) = (flight for flight in case.flights if flight.status == "extra")
     assert (passengers.total(), len(scheduled), sum(sum(flight.free) for flight in scheduled)) == (180, 6, 139)
     assert (passengers["medical"], passengers["minor"], passengers["connection"]) == (1, 1, 12)
     assert passengers["assistance"] in (1, 2)
-    assert not legal_staffing(ferry, case.crews, case.gates)
+    state = negotiated("storm-dfw", seed)
+    assert not state.holdings.world.rules.legal_staffing(ferry, case.crews, case.gates)
+    assert state.holdings.score[UNSEATED] == 41
     assert deadlocks("storm-dfw", seed)
 
 
@@ -73,18 +84,49 @@ def test_the_hub_rebooks_families_on_two_legs():
         )
 
 
+def test_the_hub_has_returns_a_diversion_a_long_delay_a_nearby_airport_and_a_partner():
+    seeds_with = Counter()
+    for seed in SEEDS:
+        holdings = negotiated("hub-bank", seed).holdings
+        world, held = holdings.world, holdings.held
+        assert {party.cause for party in world.parties.values()} == {"misconnected", "diverted", "late"}
+        assert any(len(booking.flights) == 4 for booking in GENERATORS["hub-bank"](seed).bookings)
+        assert set(map(trip_number, world.parties)) == {1}
+        routes = [world.itinerary(party, held[party]).route for party in world.parties if party in held]
+        happened = {
+            "all by ground": any(not route.legs for route in routes),
+            "to the hub by ground": any(route.ground_before for route in routes),
+            "from a nearby airport": any(route.legs and route.ground_after for route in routes),
+            "on a partner": any(leg.seat_cost for route in routes for leg in route.legs),
+            "late and moved": any(not holdings.is_fallback(held[party]) for party in world.fallbacks),
+            "late and kept": any(holdings.is_fallback(held[party]) for party in world.fallbacks),
+        }
+        seeds_with.update({name: int(did) for name, did in happened.items()})
+    assert min(seeds_with.values()) >= 3, seeds_with
+
+
+def test_the_evening_has_an_oversold_cabin_and_returns_that_wait_for_the_journey_out():
+    seeds_with = Counter()
+    for seed in SEEDS:
+        holdings = negotiated("crew-evening", seed).holdings
+        world = holdings.world
+        assert {party.cause for party in world.parties.values()} == {"cancelled", "oversold"}
+        seeds_with["volunteer"] += any(party.is_volunteer for party in world.parties.values())
+        seeds_with["return seated"] += any(party in holdings.held for party in world.earlier_trips)
+        seeds_with["return held up"] += any(world.waits_for(party, holdings.held) for party in world.earlier_trips)
+    assert min(seeds_with.values()) >= 3, seeds_with
+
+
 def test_extras_compete_for_crews_and_gates():
     contested = Counter()
     for seed in SEEDS:
         state = negotiated("crew-evening", seed)
         world = state.holdings.world
-        could_fly = [f for f in world.extras.values() if legal_staffing(f, world.facts.crews, world.facts.gates)]
+        staffings = [world.rules.legal_staffing(f, world.facts.crews, world.facts.gates) for f in world.extras.values()]
+        could_fly = [pairs for pairs in staffings if pairs]
         flying = [claim for claim in state.holdings.held.values() if claim.kind == "extra"]
         contested["crews"] += len(could_fly) > len(flying) > 0
-        contested["gates"] += any(
-            len({gate for _, gate in legal_staffing(flight, world.facts.crews, world.facts.gates)}) == 1
-            for flight in could_fly
-        )
+        contested["gates"] += any(len({gate for _, gate in pairs}) == 1 for pairs in could_fly)
     assert min(contested["crews"], contested["gates"]) >= 5
 
 
