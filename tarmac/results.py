@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from scenarios.airline.attention import describe
+from scenarios.airline.rulebook import STRANDED
+from scenarios.airline.wording import by_cause, count, trips_of_bookings
 from tarmac.outputs.render import airline_plan
 from tarmac.roster import Roster
 from tarmac.terminal import show, show_table
@@ -27,6 +29,7 @@ def show_summary(summary: Mapping[str, Any], out: Path) -> None:
 
 FILES = (
     "plan.csv",
+    "rooms.csv",
     "extras.csv",
     "exceptions.csv",
     "changes.csv",
@@ -45,13 +48,16 @@ def _airline_rows(summary: Mapping[str, Any]) -> list[tuple[str, str]]:
 
     head_counts = [measure for measure in summary["gaps"] if measure != "inconvenience"]
     is_proven = all(summary["proven_optimal"][measure] for measure in head_counts)
+    whose = trips_of_bookings(summary["trips"], summary["bookings"])
     return [
-        ("Displaced", f"{summary['displaced']:,} passengers in {summary['bookings']:,} bookings"),
+        ("Displaced", f"{count(summary['displaced'], 'passenger')} in {whose}"),
+        *([("By cause", by_cause(summary["displaced_by"]))] if summary["displaced"] else []),
         ("Seated", f"{summary['seated']:,}"),
         ("Unseated", figure("unseated")),
         *((f"Failed: {category}", figure(f"{category}_failed")) for category in summary["class_order"]),
+        *([("Vulnerable stranded", figure(STRANDED))] if STRANDED in summary else []),
         ("Head counts", "proven optimal" if is_proven else "not all proven optimal"),
-        ("Overnight", f"{summary['overnight']:,}, of whom {summary['unhoused']:,} have no room"),
+        ("Overnight", f"{summary['overnight']:,}, of whom {summary['unhoused']:,} lack a room"),
         ("Rulings", f"{summary['rulings']:,} in {summary['rounds']:,} rounds, and {summary['sweeps']:,} by sweep"),
         ("Exceptions", f"{summary['exceptions']:,}"),
     ]

@@ -1,6 +1,6 @@
 """What CASE names on the command line: a folder, a built-in disruption, or an installed scenario."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,10 +9,11 @@ import msgspec
 from msgspec.structs import replace
 
 from scenarios.airline.case import Snapshot, Terms
+from scenarios.airline.displacement import Assessor
 from scenarios.airline.facts import disruption_of, in_order, pseudonyms
 from scenarios.airline.files.reader import CaseFolder, read_case
 from scenarios.airline.generators import GENERATORS
-from scenarios.airline.parties import displace
+from scenarios.airline.parties import booking_of
 from scenarios.airline.scenario import Airline, negotiation_facts
 from scenarios.airline.world import AirlineWorld
 from society.entries import Facts
@@ -63,22 +64,22 @@ def airline_case(name: str, seed: int = 0) -> CaseFolder:
 
 def roster_for(world: AirlineWorld, folder: CaseFolder, keys: Keys) -> Roster:
     """Matches a case's bookings to a log's parties, which only the key that wrote the log can do."""
-    itineraries = {party.booked for party in world.parties.values()}
-    likely = (booking.id for booking in folder.case.bookings if booking.flights in itineraries)
-    references = _matching(likely, world, keys)
-    if len(references) < len(world.parties):
-        references = _matching((booking.id for booking in folder.case.bookings), world, keys)
-    if missing := len(world.parties) - len(references):
+    wanted, opened = set(map(booking_of, world.parties)), world.facts.opened
+    flights = {cohort.party.booked[0] for cohort in world.facts.cohorts}
+    likely = (booking.id for booking in folder.case.bookings if not flights.isdisjoint(booking.flights))
+    references = _matching(likely, wanted, opened, keys)
+    if len(references) < len(wanted):
+        references = _matching((booking.id for booking in folder.case.bookings), wanted, opened, keys)
+    if missing := len(wanted) - len(references):
         raise BadInput(
-            f"The case lacks {missing:,} of the log's {len(world.parties):,} bookings. "
+            f"The case lacks {missing:,} of the log's {len(wanted):,} bookings. "
             "Give the case that the run was made from, or its latest snapshot."
         )
     return Roster(references, folder.columns, folder.notes)
 
 
-def _matching(bookings: Iterable[str], world: AirlineWorld, keys: Keys) -> dict[str, str]:
-    names = pseudonyms(bookings, world.facts.opened, keys)
-    return {pseudonym: booking for booking, pseudonym in names.items() if pseudonym in world.parties}
+def _matching(bookings: Iterable[str], wanted: Collection[str], opened: int, keys: Keys) -> dict[str, str]:
+    return {name: booking for booking, name in pseudonyms(bookings, opened, keys).items() if name in wanted}
 
 
 class _Heading(msgspec.Struct):
@@ -89,7 +90,7 @@ class _Heading(msgspec.Struct):
 
 
 def snapshot_of(name: str, opening: Opening, keys: Keys, *, is_forced: bool = False) -> tuple[Snapshot, Roster]:
-    """A case with its bookings under a run's pseudonyms, and the references of those that are displaced."""
+    """A case with its bookings under a run's pseudonyms, and the references of those that it could displace."""
     source = find_source(name, 0)
     if source.folder is None or opening.scenario != Airline.name:
         raise BadInput("Only an airline's run takes updates, and only from a case folder.")
@@ -97,7 +98,8 @@ def snapshot_of(name: str, opening: Opening, keys: Keys, *, is_forced: bool = Fa
     case = in_order(source.folder.case)
     names = pseudonyms(sorted(booking.id for booking in case.bookings), heading.opened, keys)
     bookings = tuple(replace(booking, id=names[booking.id]) for booking in sorted(case.bookings, key=lambda b: b.id))
-    references = {names[booking]: booking for booking in displace(case).trips}
+    # Who gives way on an oversold flight depends on the plan so far, and not on the snapshot alone.
+    references = {names[booking.id]: booking.id for booking in Assessor(case).at_risk(case.bookings)}
     # A case is named after its folder, and a copy in another folder is the same snapshot.
     case = replace(case, terms=replace(case.terms, name=heading.terms.name), bookings=bookings)
     snapshot = Snapshot(**msgspec.structs.asdict(case), is_forced=is_forced)

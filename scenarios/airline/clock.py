@@ -26,3 +26,10 @@ def wall_time(minute: int, offset: int) -> str:
     """As it is said aloud, such as `15 Jan 17:00`."""
     moment = datetime.fromtimestamp(60 * minute, timezone(timedelta(minutes=offset)))
     return f"{moment.day} {moment:%b %H:%M}"
+
+
+@lru_cache(1 << 10)
+def evening_of(night: str) -> str:
+    """A night's ISO date as it is said aloud, such as `15 Jan`."""
+    day = date.fromisoformat(night)
+    return f"{day.day} {day:%b}"

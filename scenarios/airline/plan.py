@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from scenarios.airline import names
-from scenarios.airline.case import Flight
+from scenarios.airline.case import Flight, Journey
 from scenarios.airline.facts import Disruption, Update
 from scenarios.airline.measures import MOVED, REPORTED, is_served
 from scenarios.airline.parties import Party, booking_of
@@ -74,6 +74,17 @@ class Placement:
     def delay(self) -> int | None:
         route = self.itinerary.route
         return max(0, route.arrives - self.party.trip.due) if route else None
+
+    @property
+    def minutes_early(self) -> int:
+        """How much sooner than it had expected the party must set out for a flight."""
+        route = self.itinerary.route
+        return max(0, self.party.trip.waits_from - route.starts) if route and route.legs and self.is_moved else 0
+
+    @property
+    def is_moved(self) -> bool:
+        """Whether the plan puts it on a new journey."""
+        return self.status == "planned" and not self.is_on_own_flights
 
     @property
     def transfers(self) -> list[tuple[str, str]]:
@@ -196,6 +207,13 @@ class Plan:
 
     def booked(self, placement: Placement) -> list[Flight]:
         return [self.world.flights[flight] for flight in placement.original.party.booked]
+
+    def were_own_seats(self, party: str, journey: Journey) -> bool:
+        """Whether the journey is what was left of a late party's booking."""
+        known = self.world.parties.get(party)
+        if known is None or known.cause != "late":
+            return False
+        return bool(journey) and tuple(zip(known.booked, known.booked_cabins, strict=True))[-len(journey) :] == journey
 
     def skipped_stays(self, placement: Placement) -> list[tuple[str, int]]:
         """Each airport where the party had booked a long stay and now makes none, with the minutes of that stay."""

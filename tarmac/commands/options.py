@@ -23,3 +23,6 @@ TrustedKey = Annotated[
     Option("--key", metavar="HEX_OR_FILE", help="The public key to trust. By default, this installation's."),
 ]
 AllowOpen = Annotated[bool, Option("--allow-open", help="Accept a log that ends at a signed checkpoint.")]
+TripNumber = Annotated[
+    int | None, Option("--trip", metavar="N", min=1, help="Which of the booking's trips, as plan.csv numbers them.")
+]

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from society.errors import BadInput
-from tarmac.commands.options import Json, NewOut, NoWorker, RunId, SameEngine
+from tarmac.commands.options import Json, NewOut, NoWorker, RunId, SameEngine, TripNumber
 
 if TYPE_CHECKING:
     from society.procedure import Request
@@ -65,8 +65,9 @@ def update(
 def override(
     run_id: RunId,
     booking: Annotated[str, Argument(metavar="BOOKING")],
-    flights: Annotated[list[str], Argument(metavar="FLIGHT...", help="The whole journey, in order.")],
+    flights: Annotated[list[str], Argument(metavar="FLIGHT...", help="The flights in order, or `ground` for none.")],
     reason: Reason,
+    trip: TripNumber = None,
     cabin: Annotated[
         list[str] | None,
         Option(metavar="LETTER", help="Once, or once for each flight. By default, the best to be had."),
@@ -79,8 +80,11 @@ def override(
 ) -> None:
     """Put a party on given flights, and plan the rest around it. The hard rules still hold.
 
+    A ground transfer at either end follows from the flights.
+
     Example: tarmac override 3f9c2a7be014 KKK000 TM34 --reason "Bereavement"
     """
+    from scenarios.airline.names import BY_GROUND
     from scenarios.airline.override import Override, is_in_force
     from scenarios.airline.scenario import airline
     from tarmac.driving import kept_references
@@ -93,7 +97,10 @@ def override(
         raise BadInput(f"Run {run.id} does not rebook {booking!r}. Check the reference against plan.csv.")
     legs = tuple(flight for word in flights for flight in word.split())
     cabins = tuple(letter.upper() for word in cabin or () for letter in word.split())
-    order = Override(parties[booking], legs, cabins * len(legs) if len(cabins) == 1 else cabins)
+    if not legs:
+        raise BadInput(f"Give the journey's flights, or the word `{BY_GROUND}` for one that is all by ground.")
+    legs = () if legs == (BY_GROUND,) else legs
+    order = Override(parties[booking], legs, cabins * len(legs) if len(cabins) == 1 else cabins, trip)
     why = _for_log(conductor, run, reason, is_required=True)
     request = _request("override", run, by, why, order, is_once=True)
     if conductor.home.store.fate(run.id, request.id)[0] == "taken":

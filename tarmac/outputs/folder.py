@@ -13,7 +13,7 @@ HISTORY = "history"
 LAST = "summary.json"  # While a folder that exists is being refreshed, this file is absent.
 _STAGING = ".tarmac-writing-"
 # What one kind of run writes and another does not. Left in place, it would pass for part of the new outputs.
-_OURS = re.compile(r"(plan|extras|exceptions|changes)\.csv|report\.html|history/\d+\.json")
+_OURS = re.compile(r"(plan|rooms|extras|exceptions|changes)\.csv|report\.html|history/\d+\.json")
 
 
 def check_writable(out: Path) -> None:

@@ -40,6 +40,7 @@ def render(verified: Verified, roster: Roster, measured: Mapping[str, Any] | Non
         summary = plan.figures() | {"exceptions": sum(len(concern.parties) for concern in answers.concerns)} | summary
         files |= {
             "plan.csv": tables.plan_csv(answers),
+            "rooms.csv": tables.rooms_csv(answers),
             "extras.csv": tables.extras_csv(plan),
             "exceptions.csv": tables.exceptions_csv(answers),
             "report.html": report_html(answers, verified.entries, summary),

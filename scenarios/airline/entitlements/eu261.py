@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from scenarios.airline.airports import find_airport, kilometres_between
 from scenarios.airline.case import DAY, Terms
-from scenarios.airline.entitlements.rebooked import UNKNOWN, Entitlements, Rebooked
+from scenarios.airline.entitlements.rebooked import NOT_ASSESSED, UNKNOWN, Entitlements, Rebooked
 
-COLUMNS = ("refund", "care", "compensation_eur", "may_halve", "downgrade_percent", "distance_km")
+COLUMNS = ("refund", "care", "compensation_eur", "may_halve", "downgrade_percent", "distance_km", "transfer_paid")
 HOUR = 60
 
 FRENCH_OVERSEAS = frozenset({"GF", "GP", "MQ", "RE", "YT"})
@@ -35,15 +35,17 @@ def entitlements(party: Rebooked, terms: Terms) -> Entitlements:
     kilometres, band = _measure(party.booked[0].origin, party.booked[-1].destination)
     distance = UNKNOWN if kilometres is None else round(kilometres)
     if is_covered is None:
-        return Entitlements((*[UNKNOWN] * 5, distance), f"Unknown whether EU 261 applies: {why} (Art. 3).")
+        return Entitlements((*[UNKNOWN] * 5, distance, UNKNOWN), f"Unknown whether EU 261 applies: {why} (Art. 3).")
     if not is_covered:
-        return Entitlements(("no", "no", 0, "no", 0, distance), f"EU 261 does not apply: {why} (Art. 3).")
+        grounds = f"Not assessed: EU 261 does not apply, as {why} (Art. 3). Another law may."
+        return Entitlements((*[NOT_ASSESSED] * 5, distance, NOT_ASSESSED), grounds)
     refund, for_refund = _refund(party)
     care, for_care = _care(party, band)
     euros, may_halve, for_euros = _compensation(party, band, terms.extraordinary_circumstances)
     percent, for_downgrade = _downgrade(party)
-    grounds = " ".join(filter(None, (for_refund, for_care, for_euros, for_downgrade)))
-    return Entitlements((refund, care, euros, may_halve, percent, distance), grounds)
+    transfer, for_transfer = _transfer(party)
+    grounds = " ".join(filter(None, (for_refund, for_care, for_euros, for_downgrade, for_transfer)))
+    return Entitlements((refund, care, euros, may_halve, percent, distance, transfer), grounds)
 
 
 def _is_in_eu(code: str) -> bool | None:
@@ -66,7 +68,7 @@ def _scope(party: Rebooked, is_eu_carrier: bool | None) -> tuple[bool | None, st
 
 def _measure(origin: str, destination: str) -> tuple[float, Band] | tuple[None, None]:
     first, last = find_airport(origin), find_airport(destination)
-    # A booking that returns to its start is two trips, and the case does not say where it turns.
+    # A log of format 1 may hold a return as one trip, and does not say where it turns.
     if not (first and last) or first == last:
         return None, None
     kilometres, countries = kilometres_between(first, last), {first.country, last.country}
@@ -76,20 +78,31 @@ def _measure(origin: str, destination: str) -> tuple[float, Band] | tuple[None, 
     return kilometres, band
 
 
+def _counts_as_cancelled(party: Rebooked) -> bool:
+    return bool(party.cancelled) or party.is_diverted_afar
+
+
 def _refund(party: Rebooked) -> tuple[str, str]:
-    if party.cancelled:
-        return "yes", "A refund or a rerouting, as it chooses (Art. 5(1)(a), 8)."
+    if party.is_off_its_flight:
+        return "yes", f"A refund or a rerouting, as it chooses (Art. 4({1 if party.is_volunteer else 3}), 8)."
+    if _counts_as_cancelled(party):
+        diversion = "" if party.cancelled else ": a diversion to another region counts as a cancellation"
+        return "yes", f"A refund or a rerouting, as it chooses{diversion} (Art. 5(1)(a), 8)."
     if party.minutes_held >= 5 * HOUR:
         return "yes", "A refund if it chooses not to travel on: it is held 5 h or more (Art. 6(1), 8)."
-    if not party.legs:
+    if any(flight.delay >= 5 * HOUR for flight in party.lost):
+        return "yes", "A refund if it chooses not to travel on: its flight is delayed 5 h or more (Art. 6(1), 8)."
+    if not party.is_seated:
         return UNKNOWN, "A refund once it has been held 5 h (Art. 6(1), 8)."
     return "no", ""
 
 
 def _care(party: Rebooked, band: Band | None) -> tuple[str, str]:
+    if party.is_off_its_flight and party.is_volunteer:
+        return "no", ""
     if party.is_overnight:
         return "meals and hotel", "Meals, two calls, and a hotel with transport (Art. 9)."
-    if party.cancelled or not party.legs:
+    if _counts_as_cancelled(party) or party.is_off_its_flight or not party.is_seated:
         return "meals", "Meals and two calls (Art. 9)."
     if party.is_assisted or party.is_minor:
         return "meals", "Meals and two calls, as soon as possible (Art. 9, 11(2))."
@@ -103,32 +116,49 @@ def _care(party: Rebooked, band: Band | None) -> tuple[str, str]:
 def _compensation(party: Rebooked, band: Band | None, is_extraordinary: bool | None) -> tuple[int | str, str, str]:
     if excuse := _excuse(party):
         return 0, "no", f"No compensation: {excuse}."
+    if party.is_off_its_flight:
+        is_extraordinary = False  # That defence is not open to a carrier that denies boarding.
     if is_extraordinary:
         return 0, "no", "No compensation: extraordinary circumstances (Art. 5(3))."
     if band is None:
         return UNKNOWN, UNKNOWN, "Compensation depends on the distance, which is not known (Art. 7)."
-    may_halve = bool(party.legs) and party.minutes_late <= band.minutes
+    is_cancelled = _counts_as_cancelled(party)
+    # Arriving ahead of time does not make up for being sent off early (Azurair).
+    is_brought_forward = is_cancelled and party.minutes_early > HOUR and party.minutes_late < 0
+    may_halve = party.is_seated and party.minutes_late <= band.minutes and not is_brought_forward
     owed = f"EUR {band.euros} a passenger" + (f", which the carrier may halve to {band.euros // 2}" * may_halve)
     conditions = []
-    if not party.cancelled and party.minutes_late < 3 * HOUR:
+    if not (is_cancelled or party.is_off_its_flight) and party.minutes_late < 3 * HOUR:
         conditions.append("if it arrives 3 h or more late")
     if is_extraordinary is None:
         conditions.append("unless the circumstances were extraordinary, which case.toml does not say")
-    articles = "Art. 5(1)(c), 7" if party.cancelled else "Art. 7, Sturgeon and Folkerts"
-    halving = ("yes" if may_halve else "no") if party.legs else UNKNOWN
-    return UNKNOWN if conditions else band.euros, halving, f"{', '.join([owed, *conditions])} ({articles})."
+    articles = "4(3), 7" if party.is_off_its_flight else "5(1)(c), 7" if is_cancelled else "7, Sturgeon and Folkerts"
+    halving = ("yes" if may_halve else "no") if party.is_seated else UNKNOWN
+    return UNKNOWN if conditions else band.euros, halving, f"{', '.join([owed, *conditions])} (Art. {articles})."
 
 
 def _excuse(party: Rebooked) -> str | None:
-    if not (flight := party.cancelled):
-        return "it arrives under 3 h late (Sturgeon)" if party.legs and party.minutes_late < 3 * HOUR else None
-    notice = flight.departs - flight.delay - party.told
+    if party.is_off_its_flight:
+        return (
+            "a volunteer gets what was agreed, in place of it and of care (Art. 4(1))" if party.is_volunteer else None
+        )
+    if not _counts_as_cancelled(party):
+        return "it arrives under 3 h late (Sturgeon)" if party.is_seated and party.minutes_late < 3 * HOUR else None
+    notice = party.cancelled.scheduled_departure - party.told if party.cancelled else 0
     if notice >= 14 * DAY:
         return "it is told 14 days or more ahead (Art. 5(1)(c))"
     early, late = (2, 4) if notice >= 7 * DAY else (1, 2)
-    if party.legs and party.minutes_held >= -early * HOUR and party.minutes_late < late * HOUR:
+    if party.is_seated and party.minutes_early <= early * HOUR and party.minutes_late < late * HOUR:
         return f"it leaves at most {early} h early and arrives under {late} h late (Art. 5(1)(c))"
     return None
+
+
+def _transfer(party: Rebooked) -> tuple[str, str]:
+    if airport := party.other_destination:
+        return "yes", f"The carrier pays for the transfer from {airport} (Art. 8(3))."
+    if party.has_transfer:
+        return "yes", "The carrier pays for the transfer, as part of the rerouting (Art. 8(1)(b))."
+    return "no", ""
 
 
 def _downgrade(party: Rebooked) -> tuple[int | str, str]:

@@ -1,11 +1,11 @@
 """The report's second half: how the plan was reached."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 
 from scenarios.airline import names
 from scenarios.airline.attention import describe
+from scenarios.airline.clock import evening_of
 from scenarios.airline.wording import count, listed
 from society.claims import Allocation, Claim, Score
 from society.entries import Checkpoint, Rejection, Ruling, Verdict
@@ -15,7 +15,6 @@ from tarmac.outputs.report.wait_for import wait_for_graph
 
 CHANGES_LISTED = 8
 REFERRALS_LISTED = 3
-_PSEUDONYM = re.compile(r"\bp[0-9a-f]{15}\b")
 
 
 class Proceedings:
@@ -24,7 +23,7 @@ class Proceedings:
         self._world, self._record = answers.plan.world, answers.plan.state.record
 
     def timeline(self) -> Iterator[dict[str, object]]:
-        """One event for each round, sweep, verdict and amendment, in the log's order."""
+        """One event for each round, sweep, verdict, amendment and upgrade, in the log's order."""
         amendments = {episode.seq: episode.amendment for episode in self._record.episodes}
         rulings: list[Ruling] = []
         is_round = False
@@ -38,9 +37,17 @@ class Proceedings:
                 verdict = entry.read(Verdict)
                 title = f"Ruling {'approved' if verdict.is_approved else 'rejected'} by {verdict.by}"
                 yield self._by_a_person(title, verdict.reason)
+            elif entry.kind == "upgrade":
+                # It takes the place of any round that an earlier release left half done.
+                rulings, is_round = [], False
+                text = (
+                    "An earlier release opened the run. From here it follows the present rules, and its promises stand."
+                )
+                yield {"title": "Upgrade", "text": text}
             elif entry.kind == "checkpoint":
                 body = entry.read(Checkpoint)
-                yield (self._round(body.round, rulings) if is_round else self._sweep(rulings)) | self._score(body.score)
+                event = self._round(body.round, rulings) if is_round else self._sweep(rulings)
+                yield event | self._score(body.score, entry.seq)
                 rulings, is_round = [], False
 
     def _by_a_person(self, title: str, reason: str) -> dict[str, object]:
@@ -65,8 +72,8 @@ class Proceedings:
         changed = sum(len(ruling.allocation.subjects) for ruling in rulings)
         return {"title": "Closing sweep", "text": f"The Duty Manager changes {count(changed, 'claim')}"}
 
-    def _score(self, score: Score) -> dict[str, object]:
-        figures = dict(zip(self._world.measures, score, strict=True))
+    def _score(self, score: Score, seq: int) -> dict[str, object]:
+        figures = self._record.named(score, seq)
         failed = sum(value for measure, value in figures.items() if measure.endswith("_failed"))
         return {"unseated": figures["unseated"], "failed": failed}
 
@@ -78,10 +85,13 @@ class Proceedings:
     def _name(self, subject: str) -> str:
         kind, _, name = subject.partition(":")
         name_of = self._answers.roster.name_of
-        return f"{name_of(name)}'s room" if kind == names.ROOM else name or name_of(subject)
+        if kind != names.ROOM:
+            return name or name_of(subject)
+        party, _, night = name.partition("@")
+        return f"{name_of(party)}'s room" + (f" on {evening_of(night)}" if night else "")
 
     def _with_references(self, text: str) -> str:
-        return _PSEUDONYM.sub(lambda match: self._answers.roster.name_of(match.group()), text)
+        return self._answers.roster.with_references(text)
 
     def rulings(self) -> Iterator[dict[str, object]]:
         """Sweeps first, since they have the last word."""
@@ -133,6 +143,10 @@ class Proceedings:
 
 
 def _resources(claim: Claim) -> str:
+    if claim.kind == names.ROOM:
+        return names.room_of(claim)[2]
+    if names.BY_GROUND in claim.wants:
+        return "a ground transfer"
     if claim.kind == names.JOURNEY:
         return " + ".join(names.seat_named(resource)[0] for resource in claim.wants)
-    return " + ".join(names.bare(resource) for resource in claim.wants if resource != names.BUDGET)
+    return " + ".join(names.bare(resource) for resource in claim.wants)

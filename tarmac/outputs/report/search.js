@@ -25,7 +25,7 @@ function search(text) {
   index.references.forEach((reference, at) => {
     const isNamed = ({ word }) => reference.includes(word) || index.noteTexts[at]?.includes(word);
     const isOnCard = ({ inCard, inPhrase }) =>
-      inCard[index.cardOf[at]] || index.own.get(index.bookings[at])?.some((phrase) => inPhrase[phrase]);
+      inCard[index.cardOf[at]] || index.own.get(at)?.some((phrase) => inPhrase[phrase]);
     if (reference === text) exact.push(at);
     else if (words.every(isNamed)) named.push(at);
     else if (words.every((word) => isNamed(word) || isOnCard(word))) others.push(at);
@@ -41,7 +41,7 @@ function element(tag, className, ...children) {
 
 function card(at) {
   const booking = index.bookings[at];
-  const phrases = [...index.cards[index.cardOf[at]], ...(index.own.get(booking) ?? [])];
+  const phrases = [...index.cards[index.cardOf[at]], ...(index.own.get(at) ?? [])];
   const [[, status], ...lines] = phrases.map((phrase) => index.phrases[phrase]);
   const notes = index.columns.map((column, place) => [column, index.notes[at][place]]).filter(([, text]) => text);
   const facts = [...notes, ...lines].flatMap(([label, text]) => [
@@ -49,7 +49,9 @@ function card(at) {
     element("dd", "", text),
   ]);
   const badge = element("span", `badge ${status === "unseated" ? "bad" : "good"}`, status);
-  return element("article", "", element("h3", "", booking, badge), element("dl", "facts", ...facts));
+  const isOneOfSeveral = index.trips[at] > 1 || index.bookings[at + 1] === booking;
+  const title = isOneOfSeveral ? `${booking}, trip ${index.trips[at]}` : booking;
+  return element("article", "", element("h3", "", title, badge), element("dl", "facts", ...facts));
 }
 
 function showMore() {
@@ -66,7 +68,7 @@ function refresh() {
   showMore();
   if (!text) found.textContent = "";
   else if (!matches.length) found.textContent = "No displaced booking matches. A booking that still works is not in the plan.";
-  else found.textContent = matches.length === 1 ? "1 booking" : `${matches.length.toLocaleString("en")} bookings`;
+  else found.textContent = matches.length === 1 ? "1 trip" : `${matches.length.toLocaleString("en")} trips`;
 }
 
 query.addEventListener("input", refresh);
