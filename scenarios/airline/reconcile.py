@@ -50,7 +50,7 @@ def reconcile(world: AirlineWorld, holdings: Holdings, sent: Snapshot) -> tuple[
         if name in ticketed or flights[name].status == "scheduled" or flights[name].departs < snapshot.terms.now
     )
     pins = tuple(subject for subject in settled if subject not in holdings.pinned)
-    return replace(update, lost=misplaced | following.lost | lost), changes_between(holdings.held, after), pins
+    return replace(update, lost=following.lost | misplaced | lost), changes_between(holdings.held, after), pins
 
 
 def is_news(world: AirlineWorld, holdings: Holdings, snapshot: Snapshot) -> bool:
