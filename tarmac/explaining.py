@@ -1,20 +1,23 @@
-"""`tarmac explain`: one booking's outcome, in words that can be said to the passenger."""
+"""`tarmac explain`: the outcome of a booking's trip, in words that can be said to the passenger."""
 
 import textwrap
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import msgspec
 from msgspec import Struct
-from msgspec.structs import replace
 
 from scenarios.airline.attention import ACTIONS
-from scenarios.airline.case import Case
+from scenarios.airline.booked_trips import divide
+from scenarios.airline.case import Booking, Case, Seat
+from scenarios.airline.displacement import Assessor, displace
+from scenarios.airline.explanation.edits import BookingEdits
 from scenarios.airline.explanation.prospects import Obstacle, Prospect, Prospects
-from scenarios.airline.explanation.remedies import Deadline, LongerWait, MoreSeats, Remedies, Remedy, Split
-from scenarios.airline.parties import Seat, displace
-from scenarios.airline.wording import count, listed, schedule_of
+from scenarios.airline.explanation.remedies import Deadline, LongerWait, MoreSeats, NoOversale, Remedies, Remedy, Split
+from scenarios.airline.parties import trip_number
+from scenarios.airline.rulebook import STRANDED
+from scenarios.airline.wording import count, listed, trip_name
 from society.errors import BadInput
 from tarmac.outputs.answers import Answers, Line
 
@@ -30,26 +33,42 @@ class Explanation(Struct):
     unlisted: int = 0  # More journeys that are better.
     remedies: list[dict[str, Any]] = []
     note: str = ""
+    trip: int | None = None  # None for a whole booking that is not displaced.
 
 
-def undisturbed(booking: str, case: Case) -> Explanation:
-    """For a booking of the case that the log does not have."""
-    if displace(replace(case, bookings=tuple(each for each in case.bookings if each.id == booking))).trips:
-        raise BadInput(f"{booking} is displaced in this case, but not in the log, which is older. Run the case again.")
-    return Explanation(booking, "not displaced", note="None of its flights is cancelled, and its connections hold.")
+def undisturbed(reference: str, number: int | None, case: Case) -> Explanation:
+    """For a booking of the case, or one trip of it, that the log does not have."""
+    booking, assessor = _booking_in(case, reference), Assessor(case)
+    trips = len(divide(assessor.legs(booking), booking.trip_starts, assessor.rules))
+    if number and number > trips:
+        raise BadInput(f"{reference} has {count(trips, 'trip')}. Give --trip a number from plan.csv, or leave it out.")
+    # Who gives way on an oversold flight depends on all who are aboard.
+    if any(key[0] == reference and number in (None, key[1]) for key in displace(case).parties):
+        name = trip_name(reference, number or 1)
+        raise BadInput(f"{name} is displaced in this case, but not in the log, which is older. Run the case again.")
+    note = "It keeps its flights: none that it has yet to take is cancelled, missed or long delayed."
+    return Explanation(reference, "not displaced", note=note, trip=number)
+
+
+def _booking_in(case: Case, reference: str) -> Booking:
+    return next(booking for booking in case.bookings if booking.id == reference)
 
 
 class Explainer:
-    def __init__(self, answers: Answers, party: str) -> None:
+    def __init__(self, answers: Answers, party: str, case: Case | None = None) -> None:
+        """`case` has the party's booking, and lets changes to that booking be weighed."""
         self._answers, self._party = answers, party
         self._plan, self._world, self._name_of = answers.plan, answers.plan.world, answers.roster.name_of
         self._placement = self._plan.placement_of[party]
+        self._reference, self._number = answers.roster.trip_of(party)
+        self._edits = BookingEdits(case, _booking_in(case, self._reference), self._number) if case else None
 
     def explain(self) -> Explanation:
         todo = [("To do", f"{each.reason} {ACTIONS[each.kind]}") for each in self._answers.concerns_of(self._party)]
-        told = self._name_of(self._party), self._placement.status, [*self._answers.outcome(self._placement), *todo]
+        told = self._reference, self._placement.status, [*self._answers.outcome(self._placement), *todo]
         if self._party not in self._world.trips:
-            return Explanation(*told, note="Its journey is fixed, and no longer the plan's to change.")
+            note = "Its journey is fixed, and no longer the plan's to change."
+            return Explanation(*told, note=note, trip=self._number)
         prospects = Prospects(self._plan, self._party)
         allowed = [each for each in prospects.better if not each.breach]
         # Flights that were always full must not crowd out those whose seats went to others.
@@ -60,23 +79,28 @@ class Explainer:
             + [each for each in prospects.better if each.breach][:FORBIDDEN_LISTED]
         )
         doubt = self._why_no_remedy(prospects)
-        remedies = [] if doubt else [msgspec.to_builtins(r) | {"text": self._remedy(r)} for r in Remedies(prospects)]
+        remedies = [] if doubt else list(Remedies(prospects, self._edits))
         return Explanation(
             *told,
             better=[self._prospect(each, prospects.obstacle(each)) for each in shown],
             unlisted=len(prospects.better) - len(shown),
-            remedies=remedies,
+            remedies=[msgspec.to_builtins(each) | {"text": self._remedy(each)} for each in remedies],
             note=doubt or ("" if remedies else "No one change to the case is sure to help."),
+            trip=self._number,
         )
 
     def _why_no_remedy(self, prospects: Prospects) -> str:
         holdings, run = self._plan.holdings, self._plan.opening.run
+        is_seated = self._placement.is_seated
         if not prospects.better:
-            if prospects.standing.legs:
+            if is_seated:
                 return "No journey in the case is better than the one that it has."
             return "No flight in the case, full or not, can take it there. Add flights to flights.csv."
-        if self._party in holdings.pinned or (prospects.standing.legs and len(self._plan.state.record.episodes) > 1):
-            override = f"tarmac override {run} {self._name_of(self._party)} FLIGHT --reason TEXT"
+        if prospects.unseated_trip:
+            return f"Nothing helps this trip until trip {trip_number(prospects.unseated_trip)} has a seat."
+        if self._party in holdings.pinned or (self._placement.is_moved and self._plan.state.record.amendments):
+            trip = f" --trip {self._number}" * (self._number > 1 or self._party in self._world.later_trips)
+            override = f"tarmac override {run} {self._reference} FLIGHT{trip} --reason TEXT"
             return f"Its journey is a promise that more seats do not undo. While the run is open: {override}"
         if not self._plan.is_proven:
             return "The plan is not proven to be the best, so no change is sure to help."
@@ -86,14 +110,21 @@ class Explainer:
         reasons = [obstacle.fact, *(self._holders(*each) for each in obstacle.holders.items()), self._weighed(obstacle)]
         passage = self._world.rulebook.passages[obstacle.rule] if obstacle.rule else None
         return {
-            "journey": " + ".join(f"{flight} in {cabin}" for flight, cabin in prospect.journey),
-            "schedule": schedule_of(prospect.route),
+            "journey": " + ".join(self._stages(prospect)),
+            "schedule": self._answers.schedule(self._placement.party.trip, prospect.route),
             "holders": list(dict.fromkeys(self._name_of(p) for aboard in obstacle.holders.values() for p in aboard)),
             "why_not": " ".join(filter(None, reasons)),
             "rule": obstacle.rule,
             "source": passage and passage.source,
             "passage": passage and passage.text,
         }
+
+    def _stages(self, prospect: Prospect) -> Iterator[str]:
+        if prospect.route.ground_before:
+            yield f"by ground to {prospect.route.legs[0].origin}"
+        yield from (f"{flight} in {cabin}" for flight, cabin in prospect.journey)
+        if prospect.route.ground_after:
+            yield f"by ground to {self._placement.party.trip.destination}"
 
     def _holders(self, seat: Seat, parties: list[str]) -> str:
         by_class: dict[str, list[str]] = defaultdict(list)
@@ -113,11 +144,13 @@ class Explainer:
         if not obstacle.loss:
             effect = "make the plan neither better nor worse"
         elif obstacle.rule == "inconvenience":
-            effect = f"add {count(obstacle.loss, 'minute')} of inconvenience in all"
+            effect = f"add {count(obstacle.loss, 'minute')} of weighted inconvenience in all"
         elif obstacle.rule == "moved":
             effect = f"move {count(obstacle.loss, 'more passenger')} off a promised journey"
         elif obstacle.rule == "unseated":
             effect = f"leave {count(obstacle.loss, 'more passenger')} unseated"
+        elif obstacle.rule == STRANDED:
+            effect = f"strand {count(obstacle.loss, 'more vulnerable passenger')}"
         else:
             effect = f"fail {count(obstacle.loss, 'more passenger')} of class {obstacle.rule.removesuffix('_failed')}"
         return f"Seating it in place of {listed([self._name_of(party) for party in obstacle.bumped])} would {effect}."
@@ -126,7 +159,10 @@ class Explainer:
         trip = self._placement.party.trip
         match remedy:
             case LongerWait(hours, flights):
-                return f"Accepting {hours} h of delay (its max_delay_hours). There is room on {listed(flights)}."
+                way = f"There is room on {listed(flights)}" if flights else "It can then go by ground"
+                return f"Accepting {hours} h of delay (its max_delay_hours). {way}."
+            case NoOversale(seats):
+                return f"{listed(_added(seats))}. Nobody then gives way there, and it keeps its booking. Fewer may do."
             case Split(passengers, flights):
                 parts = f"{passengers} and {trip.passengers - passengers}"
                 return (
@@ -137,13 +173,18 @@ class Explainer:
                 return f"A deadline of {time} in its booking, as for an onward flight. The plan would then meet it."
         assert isinstance(remedy, MoreSeats)
         needs = [f"{extra} given a crew and a gate, and listed as scheduled" for extra in remedy.scheduled]
-        needs += [f"{count(seats, 'more free seat')} in {cabin} on {flight}" for flight, cabin, seats in remedy.seats]
+        needs += _added(remedy.seats)
         ample = " That is room for all who could compete with it, so fewer may do."
         return f"{listed(needs) or 'Running the case again'}.{ample * bool(remedy.seats and remedy.is_for_everyone)}"
 
 
-def in_words(told: Explanation) -> Iterator[str]:
-    yield f"{told.booking}: {told.status}"
+def _added(seats: Iterable[tuple[str, str, int]]) -> list[str]:
+    return [f"{count(number, 'more free seat')} in {cabin} on {flight}" for flight, cabin, number in seats]
+
+
+def in_words(told: Explanation, *, names_the_trip: bool = False) -> Iterator[str]:
+    trip = f", trip {told.trip}" if told.trip and (names_the_trip or told.trip > 1) else ""
+    yield f"{told.booking}{trip}: {told.status}"
     for label, text in told.outcome:
         yield _wrapped(f"  {label:<12}", text)
     if told.better:

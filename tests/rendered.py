@@ -3,6 +3,7 @@
 import csv
 import io
 
+from scenarios.airline.parties import party_name
 from society.verify import verify_log
 from tarmac.outputs.answers import Answers
 from tarmac.outputs.render import airline_plan, render
@@ -13,7 +14,7 @@ from tests.support import KEYS, Negotiated
 class Rendered:
     def __init__(self, case, columns=(), notes=None, measured=None, **settings):
         run = Negotiated(case, **settings)
-        self.pseudonyms = run.pseudonyms
+        self.case, self.pseudonyms = case, run.pseudonyms
         self.verified = verify_log(run.log, KEYS.public, allow_open=True)
         self.roster = Roster({name: booking for booking, name in run.pseudonyms.items()}, columns, notes or {})
         self.answers = Answers(airline_plan(self.verified.procedure), self.roster)
@@ -26,5 +27,15 @@ class Rendered:
     def rows(self, name):
         return list(csv.DictReader(io.StringIO(self.files[name].decode("utf-8-sig"), newline="")))
 
-    def placement(self, booking):
-        return self.answers.plan.placement_of[self.pseudonyms[booking]]
+    def party(self, booking, trip=1):
+        return party_name(self.pseudonyms[booking], trip)
+
+    def placement(self, booking, trip=1):
+        return self.answers.plan.placement_of[self.party(booking, trip)]
+
+    @property
+    def trips(self):
+        return [(booking, trip) for booking, trip, _ in self.answers.trips]
+
+    def cells(self, name, *columns):
+        return [tuple(row[column] for column in columns) for row in self.rows(name)]

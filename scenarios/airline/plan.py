@@ -213,7 +213,7 @@ class Plan:
         known = self.world.parties.get(party)
         if known is None or known.cause != "late":
             return False
-        return bool(journey) and tuple(zip(known.booked, known.booked_cabins, strict=True))[-len(journey) :] == journey
+        return bool(journey) and unflown_seats(known)[-len(journey) :] == journey
 
     def skipped_stays(self, placement: Placement) -> list[tuple[str, int]]:
         """Each airport where the party had booked a long stay and now makes none, with the minutes of that stay."""
@@ -311,6 +311,11 @@ class Plan:
         """Whether every head count is proven optimal."""
         gaps = self.gaps()
         return all(gaps.get(measure) == 0 for measure in (*self.world.measures[:MOVED], "unseated"))
+
+
+def unflown_seats(party: Party) -> Journey:
+    """Those of its booking that it had yet to take when it was displaced."""
+    return tuple(zip(party.booked, party.booked_cabins, strict=True))[party.kept :]
 
 
 def _is_part_of(part: Party, whole: Party) -> bool:

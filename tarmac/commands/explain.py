@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from society.errors import BadInput
-from tarmac.commands.options import Json, Log, TrustedKey
+from tarmac.commands.options import Json, Log, TripNumber, TrustedKey
 from tarmac.terminal import say, show, show_json
 
 if TYPE_CHECKING:
@@ -16,15 +16,17 @@ def explain(
     log: Log,
     booking: Annotated[str, Argument(metavar="BOOKING", help="Its reference or, without --case, its pseudonym.")],
     case: Annotated[str | None, Option("--case", metavar="CASE", help="The case that the run was made from.")] = None,
+    trip: TripNumber = None,
     key: TrustedKey = None,
     as_json: Json = False,
 ) -> None:
-    """Say what one party got, who has the better seats and under which rule, and what would have changed it.
+    """Say what each displaced trip of a booking got, who has the better seats and why, and what would have helped.
 
     Example: tarmac explain out/log.jsonl REF007 --case my-case
     """
     import msgspec
 
+    from scenarios.airline.parties import booking_of, trip_number
     from tarmac.explaining import Explainer, in_words, undisturbed
     from tarmac.outputs.answers import Answers
     from tarmac.outputs.render import airline_plan
@@ -39,20 +41,29 @@ def explain(
         raise BadInput("This log is not of an airline's run, so it has no bookings. Give the log of one that is.")
     if not verified.is_closed:
         say("The log is not closed, so the plan may have changed since.")
-    roster, party = Roster(), booking if booking in plan.world.parties else None
+    pseudonyms = set(map(booking_of, plan.world.parties))
+    roster, folder, pseudonym = Roster(), None, booking if booking in pseudonyms else None
     if case:
         folder = airline_case(case, plan.opening.settings.seed)
         roster = roster_for(plan.world, folder, own_keys(verified, home))
-        if party is None:
+        if pseudonym is None:
             booking = _as_in_the_case(booking, folder)
-            party = next((name for name, reference in roster.references.items() if reference == booking), None)
-    elif party is None:
+            pseudonym = next((name for name, reference in roster.references.items() if reference == booking), None)
+    elif pseudonym is None:
         raise BadInput("A log holds no booking references. Add --case with the folder that the run was made from.")
-    if party is None:
-        explanation = undisturbed(booking, folder.case)
+    displaced = sorted((party for party in plan.world.parties if booking_of(party) == pseudonym), key=trip_number)
+    if parties := [party for party in displaced if trip in (None, trip_number(party))]:
+        answers = Answers(plan, roster)
+        told = [Explainer(answers, party, folder.case if folder else None).explain() for party in parties]
+    elif folder:
+        told = [undisturbed(roster.reference_of(pseudonym) if pseudonym else booking, trip, folder.case)]
     else:
-        explanation = Explainer(Answers(plan, roster), party).explain()
-    return show_json(msgspec.to_builtins(explanation)) if as_json else show("\n".join(in_words(explanation)))
+        raise BadInput(f"The log has no trip {trip} of that booking. Check the number against plan.csv.")
+    if as_json:
+        return show_json(
+            msgspec.to_builtins(told[0] if len(told) == 1 else {"booking": told[0].booking, "trips": told})
+        )
+    return show("\n\n".join("\n".join(in_words(each, names_the_trip=len(displaced) > 1)) for each in told))
 
 
 def _as_in_the_case(typed: str, folder: "CaseFolder") -> str:

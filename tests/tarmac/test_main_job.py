@@ -39,7 +39,7 @@ def test_verify_and_replay_change_nothing_and_replay_needs_no_solver(finished, t
     unable_to_solve("verify", out / "log.jsonl")
     unable_to_solve("replay", out / "log.jsonl", "--case", HUB_SMALL, "--out", tmp_path / "again")
     assert (contents(out), contents(HUB_SMALL)) == before
-    for name in ("plan.csv", "extras.csv", "exceptions.csv"):
+    for name in ("plan.csv", "rooms.csv", "extras.csv", "exceptions.csv"):
         assert (tmp_path / "again" / name).read_bytes() == (out / name).read_bytes()
 
 

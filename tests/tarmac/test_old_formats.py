@@ -53,6 +53,18 @@ def test_an_old_closed_run_gives_the_same_log_and_plan(old, tarmac, tmp_path):
         assert {column: cell for column, cell in then.items() if column not in ENTITLEMENTS}.items() <= now.items()
 
 
+def test_an_old_log_takes_its_references_back_from_the_case(old, tarmac, tmp_path, capsys):
+    references, start = [row["booking"] for row in rows(old / "plan.csv")], hub_small()
+    # An update brought in a booking that the first case did not have.
+    added = set(references) - {each.id for each in start.bookings}
+    latest = replace(start, bookings=(*start.bookings, *(replace(start.bookings[0], id=name) for name in added)))
+    write_case(latest, tmp_path / "case")
+    assert here(tarmac, "replay", old, "--case", tmp_path / "case", "--out", tmp_path / "out") == 0
+    assert [row["booking"] for row in rows(tmp_path / "out" / "plan.csv")] == references
+    assert here(tarmac, "explain", old, "MMM222", "--case", tmp_path / "case") == 0
+    assert "MMM222: planned" in capsys.readouterr().out
+
+
 def test_an_old_unfinished_run_goes_on_to_its_end(tarmac, tmp_path):
     (unfinished,) = [run for run in Store(f"sqlite:///{tmp_path}/tarmac.db").runs() if run.next_step]
     assert here(tarmac, "resume", unfinished.id, "--engine", "inline", "--out", tmp_path / "out") == 0
@@ -151,6 +163,7 @@ def test_an_open_run_stays_as_it_is_until_it_takes_news_and_then_keeps_its_promi
     assert upgraded.kinds[upgraded.kinds.index("upgrade") + 1] == "update"
     assert_promises_stand(PLANS["at-rest"], upgraded.plan, lost="TM22")
     assert "vulnerable_stranded" in upgraded.summary
+    assert "<h3>Upgrade</h3>" in (upgraded.out / "report.html").read_text()
     runner = Runner(Store(upgraded.url), KEYS)
     with runner.inspect("at-rest") as (_, procedure):
         assert ClaimLedger(runner.store.engine, "at-rest").held() == procedure.holdings.held

@@ -51,49 +51,49 @@ def test_a_scripted_day_on_the_private_server(tarmac, tmp_path):
     assert "private" in desk.open(HUB_SMALL, "temporal").stderr
     assert desk.changes(0) == []
 
-    # 14:30. A second cancellation. EEE555 has been ticketed as planned, which is no change.
-    ticketed = {"EEE555": {"flights": ("TM34",)}, "TM34": {"free": (0, 0, 0, 2)}}
+    # 14:30. A second cancellation. HHH888 has been ticketed as planned, which is no change.
+    ticketed = {"HHH888": {"flights": ("TM34",)}, "TM34": {"free": (0, 0, 0, 1)}}
     snapshot = changed(later(snapshot, 30), TM22=CANCELLED, **ticketed)
     desk("update", desk.saved(snapshot, "1430"))
     assert desk.changes(1) == [
         ("LLL111", "TM22", "TM24", "TM22 was cancelled"),
         ("NNN333", "TM22", "TM24", "TM22 was cancelled"),
     ]
-    assert {row["booking"]: row["status"] for row in rows(desk.out / "plan.csv")}["EEE555"] == "ticketed"
+    assert {row["booking"]: row["status"] for row in rows(desk.out / "plan.csv")}["HHH888"] == "ticketed"
 
-    # 15:45. EEE555's new flight is cancelled too, and a morning flight is put on. A medical courier turns up, and
-    # the least that makes room for one is to move a party of one.
+    # 15:45. HHH888's new flight is cancelled too, and a morning flight is put on. A medical courier turns up. To move
+    # the one child would make room for it, but would keep that child overnight, so a party of two moves.
     evening = next(each for each in snapshot.flights if each.id == "TM34")
     morning = replace(
-        evening, id="TM36", departs=evening.departs + 600, arrives=evening.arrives + 600, free=(0, 0, 0, 6)
+        evening, id="TM36", departs=evening.departs + 600, arrives=evening.arrives + 600, free=(0, 0, 0, 8)
     )
     courier = replace(snapshot.bookings[0], id="QQQ555")
     snapshot = changed(later(snapshot, 75), morning, courier, TM34=CANCELLED)
-    assert "FFF666 loses its planned seats on TM32 to QQQ555" in desk("update", desk.saved(snapshot, "1545")).stdout
+    assert "CCC333 loses its planned seats on TM32 to QQQ555" in desk("update", desk.saved(snapshot, "1545")).stdout
     assert len(desk.changes(1)) == 2  # Nothing is published while a ruling waits.
     desk("approve", "--reason", "Transplant")
     assert desk.changes(2) == [
-        ("CCC333", "TM34", "TM36", "TM34 was cancelled"),
-        ("EEE555", "TM34", "TM36", "TM34 was cancelled"),
-        ("FFF666", "TM32", "", "moved by a ruling, to save a protected party"),
+        ("CCC333", "TM32", "TM36", "moved by a ruling, to save a protected party"),
+        ("FFF666", "TM34", "TM32", "TM34 was cancelled"),
+        ("HHH888", "TM34", "TM36", "TM34 was cancelled"),
         ("QQQ555", "", "TM32", "newly displaced"),
     ]
     # Due at 16:40 as first booked, and now landing at 10:10 the next day.
-    assert {row["booking"]: row["delay_minutes"] for row in rows(desk.out / "plan.csv")}["EEE555"] == "1050"
+    assert {row["booking"]: row["delay_minutes"] for row in rows(desk.out / "plan.csv")}["HHH888"] == "1050"
 
-    # 16:00. A minor would displace a family of four, and the desk says no.
+    # 16:00. To fly tonight, a minor would displace a family of four, and the desk says no.
     snapshot = changed(later(snapshot, 15), Booking("RRR666", ("TM34",), ("Y",), is_minor=True))
-    assert "EEE555 loses its planned seats on TM36 to RRR666" in desk("update", desk.saved(snapshot, "1600")).stdout
+    assert "EEE555 loses its planned seats on TM901 to RRR666" in desk("update", desk.saved(snapshot, "1600")).stdout
     desk("reject", "--reason", "A parent is collecting RRR666")
-    assert desk.changes(3) == [("RRR666", "", "", "newly displaced")]
+    assert desk.changes(3) == [("RRR666", "", "TM36", "newly displaced")]
 
-    # HHH888 is in the air to Minneapolis by now.
-    assert "hard rule `route`" in desk("override", "HHH888", "TM32", "--reason", "Asked", status=2).stderr
-    desk("override", "KKK000", "TM36", "--reason", "KKK000 has a funeral")
+    # KKK000 is in the air to Minneapolis by now.
+    assert "hard rule `route`" in desk("override", "KKK000", "TM32", "--reason", "Asked", status=2).stderr
+    desk("override", "GGG777", "TM901", "--reason", "GGG777 has a funeral")
+    # The seat that is left does not go to RRR666, whom the rejection keeps off this flight.
     assert desk.changes(4) == [
-        ("EEE555", "TM36", "", "an override took its seats"),
-        ("FFF666", "", "TM36", "seats came free"),  # But not RRR666, whom the rejection keeps off this flight.
-        ("KKK000", "", "TM36", "override by desk: KKK000 has a funeral"),
+        ("EEE555", "TM901", "", "an override took its seats"),
+        ("GGG777", "", "TM901", "override by desk: GGG777 has a funeral"),
     ]
 
     desk("close")
@@ -165,3 +165,28 @@ def test_a_queued_request_that_is_refused_is_reported_and_keeps_the_run_open(tar
     assert "stays open" in status["last_refusal"]
     desk("override", "heart1", "F2", "--reason", "Asked by child1")
     assert "child1" not in desk.log.lower()
+
+
+def test_an_override_can_name_a_trip_and_send_it_by_ground(tarmac, tmp_path):
+    desk = Desk(tarmac, tmp_path)
+    home = flight("LOST", "20:00", route="DDD-AAA", status="cancelled"), flight("HOME", "20:00", 1, "DDD-AAA")
+    start = case(flight("F1", "13:00", 1), *home, booking("BOTH", flights="X LOST"), ground=["AAA-DDD"])
+    desk.open(desk.saved(start, "start"), "inline")
+    assert "--trip" in desk("override", "BOTH", "ground", "--reason", "Asked", status=2).stderr
+    desk("override", "BOTH", "ground", "--trip", "2", "--reason", "Asked")
+    assert desk.changes(1) == [("BOTH", "HOME", "ground", "override by desk: Asked")]
+    assert [row["trip"] for row in rows(desk.out / "changes.csv")] == ["2"]
+    assert [(row["flights"], row["ground"]) for row in rows(desk.out / "plan.csv")] == [("F1", ""), ("", "DDD-AAA")]
+
+
+def test_an_update_names_a_late_party_and_says_why_it_moves(tarmac, tmp_path):
+    desk, start = (
+        Desk(tarmac, tmp_path),
+        case(flight("SLOW", "14:00"), flight("F1", "15:00"), booking("ANY", 1, "SLOW")),
+    )
+    desk.open(desk.saved(start, "start"), "inline")
+    delayed = changed(start, now="12:10", SLOW={"delay": 240})
+    desk("update", desk.saved(delayed, "delayed"))
+    assert desk.changes(1) == [("ANY", "", "SLOW", "newly displaced")]
+    desk("update", desk.saved(changed(delayed, now="12:20", F1={"free": (0, 0, 0, 1)}), "freed"))
+    assert desk.changes(2) == [("ANY", "SLOW", "F1", "a journey came free that beats its delayed flights")]

@@ -38,8 +38,6 @@ class Proceedings:
                 title = f"Ruling {'approved' if verdict.is_approved else 'rejected'} by {verdict.by}"
                 yield self._by_a_person(title, verdict.reason)
             elif entry.kind == "upgrade":
-                # It takes the place of any round that an earlier release left half done.
-                rulings, is_round = [], False
                 text = (
                     "An earlier release opened the run. From here it follows the present rules, and its promises stand."
                 )

@@ -6,13 +6,19 @@ const fold = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase
 let index;
 let matches = [];
 
+// The law's and the log's words would match nearly every card, and so would most labels.
+function searchable([label, text]) {
+  if (label === "Owed" || label === "Decided by") return "";
+  return fold(label === "By ground" ? `${label} ${text}` : text);
+}
+
 // Parsed at the first search, so that a large report opens at once.
 function load() {
   index = JSON.parse(document.getElementById("index").textContent);
   index.own = new Map(index.own);
   index.references = index.bookings.map(fold);
   index.noteTexts = index.notes.map((notes) => fold(notes.join(" ")));
-  index.phraseTexts = index.phrases.map(([label, text]) => (label === "Owed" || label === "Decided by" ? "" : fold(text)));
+  index.phraseTexts = index.phrases.map(searchable);
 }
 
 // Every word must occur. Exact references come first, then those found by reference or by the user's own columns.

@@ -33,7 +33,38 @@ def party(route, late, *, held=None, new=None, cancelled=True, bought="Y", cabin
     def each(letters, journey):
         return tuple(letters * len(journey))[: len(journey)]
 
-    return Rebooked(booked, each(bought, booked), kept, legs, each(cabins, legs), booked[-1].departs - notice, **needs)
+    times, told = (legs[0].departs, legs[-1].arrives) if legs else None, booked[-1].departs - notice
+    return Rebooked(booked, each(bought, booked), kept, legs, each(cabins, legs), times, told, **needs)
+
+
+def delayed(route, minutes, *, moved_to=None):
+    """Its last flight is late. It stays on its flights, or is moved to one that is `moved_to` minutes late."""
+    *before, last = flights(route, LEAVES, LEAVES + 1000)
+    booked = (*before, replace(last, departs=last.departs + minutes, arrives=last.arrives + minutes, delay=minutes))
+    legs = booked if moved_to is None else flights(route, LEAVES + moved_to, LEAVES + 1000 + moved_to)
+    cabins = ("Y",) * len(booked)
+    return Rebooked(booked, cabins, 0, legs, cabins, (legs[0].departs, legs[-1].arrives), LEAVES)
+
+
+def diverted(route, to, late, *, flies_on=False, **facts):
+    """It goes on by ground, unless it `flies_on`."""
+    (booked,) = flights(route, LEAVES, LEAVES + 1000)
+    times = booked.arrives + 45, booked.arrives + late
+    legs = flights(f"{to} {booked.destination}", *times) if flies_on else ()
+    flown = replace(booked, status="diverted", diverted_to=to)
+    return Rebooked((flown,), ("Y",), 1, legs, ("Y",) * len(legs), times, booked.arrives, **facts)
+
+
+def in_the_us(party):
+    found = us.entitlements(party)
+    return dict(zip(us.COLUMNS, found.cells, strict=True)) | {"grounds": found.grounds}
+
+
+def in_the_eu(party, extraordinary=False, eu_carrier=None):
+    found = eu261.entitlements(
+        party, Terms("case", 0, extraordinary_circumstances=extraordinary, eu_carrier=eu_carrier)
+    )
+    return dict(zip(eu261.COLUMNS, found.cells, strict=True)) | {"grounds": found.grounds}
 
 
 def refund(*arguments, **options):
@@ -43,9 +74,7 @@ def refund(*arguments, **options):
 
 
 def owed(*arguments, extraordinary=False, eu_carrier=None, **options):
-    terms = Terms("case", 0, extraordinary_circumstances=extraordinary, eu_carrier=eu_carrier)
-    found = eu261.entitlements(party(*arguments, **options), terms)
-    return dict(zip(eu261.COLUMNS, found.cells, strict=True)) | {"grounds": found.grounds}
+    return in_the_eu(party(*arguments, **options), extraordinary, eu_carrier)
 
 
 @pytest.mark.parametrize(
@@ -62,7 +91,7 @@ def owed(*arguments, extraordinary=False, eu_carrier=None, **options):
         ("BOS ORD Q1", 359, "unknown"),
         ("BOS ORD Q1", 360, "yes"),
         ("BOS LHR Q1", 359, "no"),
-        ("MAD CDG FRA", 900, "no"),
+        ("MAD CDG FRA", 900, "not assessed"),
     ],
 )
 def test_a_us_refund_turns_on_three_or_six_hours_late_or_early(route, minutes, expected):
@@ -81,6 +110,10 @@ def test_a_us_refund_turns_on_three_or_six_hours_late_or_early(route, minutes, e
         ({"new": "BOS DEN SFO"}, "no"),
         ({"new": "BOS DEN SFO", "is_assisted": True}, "yes"),
         ({"is_assisted": True}, "no"),
+        ({"new": "BOS ORD OAK"}, "yes"),
+        ({"new": "PVD ORD SFO"}, "yes"),
+        ({"new": "MDW SFO", "kept": 1}, "no"),
+        ({"new": "MDW SFO", "kept": 1, "is_assisted": True}, "yes"),
         ({"bought": "J"}, "yes"),
         ({"cabins": "J"}, "no"),
         ({"bought": "JY", "cabins": "JY"}, "no"),
@@ -208,13 +241,13 @@ def test_extraordinary_circumstances_excuse_compensation_alone():
         ("FRA JFK", False, "yes"),
         ("OSL LHR", None, "yes"),
         ("JFK FRA", True, "yes"),
-        ("JFK FRA", False, "no"),
+        ("JFK FRA", False, "not assessed"),
         ("JFK FRA", None, "unknown"),
-        ("LHR JFK", True, "no"),
+        ("LHR JFK", True, "not assessed"),
         ("JFK FRA DEL", False, "unknown"),
         ("Q1 JFK", True, "unknown"),
         ("JFK Q1", True, "unknown"),
-        ("JFK Q1", False, "no"),
+        ("JFK Q1", False, "not assessed"),
     ],
 )
 def test_the_scope_of_article_3(route, eu_carrier, expected):
@@ -224,4 +257,104 @@ def test_the_scope_of_article_3(route, eu_carrier, expected):
 @pytest.mark.parametrize("route", ["FRA Q1", "FRA JFK FRA"])
 def test_with_no_distance_the_sum_is_unknown_and_the_rest_is_not(route):
     found = owed(route, 600)
-    assert [found[name] for name in eu261.COLUMNS] == ["yes", "meals", "unknown", "unknown", 0, "unknown"]
+    assert [found[name] for name in eu261.COLUMNS] == ["yes", "meals", "unknown", "unknown", 0, "unknown", "no"]
+
+
+def test_a_trip_outside_the_law_is_refused_nothing():
+    found = owed("LHR JFK", 600)
+    assert {found[name] for name in eu261.COLUMNS if name != "distance_km"} == {"not assessed"}
+    assert us.entitlements(party("LHR CDG", 600)).cells == ("not assessed",) * 3
+    assert "where it starts is not assessed" in in_the_us(party("LHR JFK", 300, cancelled=False))["grounds"]
+
+
+@pytest.mark.parametrize(("route", "limit"), [("BOS ORD SFO", 180), ("BOS JFK LHR", 360)])
+def test_a_long_delay_earns_a_us_refund_even_if_a_sooner_journey_is_offered(route, limit):
+    for moved_to in (None, 0):
+        found = [in_the_us(delayed(route, minutes, moved_to=moved_to)) for minutes in (limit - 1, limit)]
+        assert [each["refund"] for each in found] == ["no", "yes"]
+
+
+@pytest.mark.parametrize(
+    ("minutes", "moved_to", "expected"),
+    [
+        (119, None, ["no", "no", 0]),
+        (179, None, ["no", "meals", 0]),
+        (180, None, ["no", "meals", 250]),
+        (300, None, ["yes", "meals", 250]),
+        (300, 30, ["yes", "no", 0]),
+    ],
+)
+def test_a_long_delay_in_the_eu_on_any_leg(minutes, moved_to, expected):
+    for route in ("MAD MUC", "MAD BCN MUC"):
+        found = in_the_eu(delayed(route, minutes, moved_to=moved_to))
+        assert [found[name] for name in eu261.COLUMNS[:3]] == expected
+
+
+@pytest.mark.parametrize(
+    ("route", "late", "percent", "cap"),
+    [
+        ("BOS SFO", 60, 0, 0),
+        ("BOS SFO", 61, 200, 1075),
+        ("BOS SFO", 119, 200, 1075),
+        ("BOS SFO", 120, 400, 2150),
+        ("BOS SFO", None, 400, 2150),
+        ("BOS LHR", 239, 200, 1075),
+        ("BOS LHR", 240, 400, 2150),
+        ("BOS Q1", 119, 200, 1075),
+        ("BOS Q1", 120, "unknown", "unknown"),
+        ("BOS Q1", 240, 400, 2150),
+        ("LHR BOS", 240, "not assessed", "not assessed"),
+        ("LHR BOS SFO", 240, "unknown", "unknown"),
+    ],
+)
+def test_us_denied_boarding_goes_by_the_delay_in_arriving(route, late, percent, cap):
+    found = in_the_us(party(route, late, cancelled=False, is_oversold=True))
+    assert (found["denied_boarding_percent"], found["denied_boarding_cap_usd"]) == (percent, cap)
+    assert "14 CFR 250.5" in found["grounds"]
+
+
+@pytest.mark.parametrize("facts", [{"is_oversold": True, "is_volunteer": True}, {}])
+def test_only_an_unwilling_party_on_an_oversold_flight_is_paid_for_denied_boarding(facts):
+    assert us.entitlements(party("BOS SFO", 600, cancelled=False, **facts)).cells == ("yes", 0, 0)
+
+
+def test_eu_denied_boarding_is_paid_whatever_the_delay_or_the_circumstances():
+    def bumped(late, **facts):
+        found = owed("MAD MUC", late, cancelled=False, extraordinary=True, is_oversold=True, **facts)
+        assert "Art. 4(" in found["grounds"]
+        return [found[name] for name in eu261.COLUMNS[:4]]
+
+    assert bumped(10) == ["yes", "meals", 250, "yes"]
+    assert bumped(600, is_overnight=True) == ["yes", "meals and hotel", 250, "no"]
+    assert bumped(600, is_overnight=True, is_volunteer=True) == ["yes", "no", 0, "no"]
+
+
+def test_another_cabin_on_the_same_flight_is_not_denied_boarding():
+    found = owed("MAD MUC", 0, cancelled=False, is_oversold=True, bought="J")
+    assert [found[name] for name in eu261.COLUMNS[:5]] == ["no", "no", 0, "no", "30"]
+
+
+def test_being_sent_off_early_is_paid_in_full():
+    found = owed("MAD MUC", -90)
+    assert (found["compensation_eur"], found["may_halve"]) == (250, "no")
+
+
+@pytest.mark.parametrize(("flies_on", "why"), [(False, "lands at another airport, MKE"), (True, "more connections")])
+def test_a_diversion_earns_a_us_refund(flies_on, why):
+    found = in_the_us(diverted("BOS ORD", "MKE", 100, flies_on=flies_on))
+    assert (found["refund"], why in found["grounds"]) == ("yes", True)
+
+
+@pytest.mark.parametrize(
+    ("is_afar", "late", "expected"),
+    [
+        (False, 179, ["no", "no", 0]),
+        (False, 180, ["no", "no", 250]),
+        (True, 119, ["yes", "meals", 0]),
+        (True, 120, ["yes", "meals", 250]),
+    ],
+)
+def test_in_the_eu_a_diversion_nearby_is_a_delay_and_one_afar_a_cancellation(is_afar, late, expected):
+    found = in_the_eu(diverted("MAD CDG", "LYS" if is_afar else "ORY", late, is_diverted_afar=is_afar))
+    assert [found[name] for name in eu261.COLUMNS[:3]] == expected
+    assert (found["transfer_paid"], "Art. 8(3)" in found["grounds"]) == ("yes", True)

@@ -5,22 +5,24 @@ import pytest
 from msgspec.structs import replace
 from playwright.sync_api import expect
 
+from scenarios.airline.files.reader import read_case
 from scenarios.airline.generators import GENERATORS
 from society.claims import Claim, Contest
 from society.deadlock import DeadlockDetector
 from tarmac.outputs.report.wait_for import wait_for_graph
 from tests.browser import browser, page  # noqa: F401
 from tests.rendered import Rendered
+from tests.scenarios.airline.cases import booking, case, flight
 from tests.scenarios.airline.models.scripts import diligent
 from tests.standin import StandIn
-from tests.support import HUB_SMALL, Installation, hub_small
+from tests.support import HUB_SMALL, ROOT, Installation, hub_small
 
 HOSTILE = "</script><!--<img/src=x/onerror=alert(1)>\"'&amp;"
 
 
 @pytest.fixture(scope="module")
 def run():
-    return Rendered(hub_small(), ("name", "phone"), {"KKK000": ("Zoë Müller", "+1 555 0100")})
+    return Rendered(hub_small(), ("name", "phone"), {"GGG777": ("Zoë Müller", "+1 555 0100")})
 
 
 @pytest.fixture
@@ -39,9 +41,9 @@ def test_it_leads_with_the_outcome_and_the_exceptions_and_asks_for_nothing_else(
     report.reload()
     assert requests == [report.url]
     expect(report.locator("#outcome b")).to_have_text(["28", "25", "3", "0", "3"])
-    expect(report.locator("#exceptions [data-find]")).to_have_text(["JJJ999", "KKK000", "MMM222"])
+    expect(report.locator("#exceptions [data-find]")).to_have_text(["GGG777", "MMM222"])
     assert report.locator("main > section").evaluate_all("all => all.map(each => each.id)") == [
-        *("find", "exceptions", "flights", "classes", "hotels", "rounds", "rulings", "credibility", "bill")
+        *("find", "exceptions", "flights", "classes", "causes", "hotels", "rounds", "rulings", "credibility", "bill")
     ]
     expect(report.locator("#flights tr", has_text="TM902")).to_contain_text("duty limit")
     expect(report.locator("#rounds figure svg").first).to_have_accessible_name(re.compile("AAA111 waits for"))
@@ -55,9 +57,9 @@ def test_the_search_works_by_keyboard(run, show):
     cards = report.locator("article")
     for typed, bookings in [
         ("aaa111", ["AAA111"]),
-        ("muller zoe", ["KKK000"]),
+        ("muller zoe", ["GGG777"]),
         ("tm22", ["LLL111", "NNN333"]),
-        ("unseated den", ["JJJ999", "KKK000"]),
+        ("unseated den", ["GGG777"]),
         ("PPP444", []),
     ]:
         report.evaluate("document.activeElement.blur()")
@@ -67,9 +69,46 @@ def test_the_search_works_by_keyboard(run, show):
         expect(cards).to_contain_text(bookings)
         expect(cards).to_have_count(len(bookings))
     expect(report.get_by_role("status")).to_contain_text("No displaced booking matches")
-    report.locator("#exceptions [data-find=KKK000]").press("Enter")
+    report.locator("#exceptions [data-find=GGG777]").press("Enter")
     for text in ("Zoë Müller", "Runway Lodge", "14 CFR Part 260", "Find seats on another airline"):
         expect(cards).to_contain_text(text)
+
+
+def test_it_shows_trips_causes_transfers_and_nights(show):
+    report = show(Rendered(read_case(ROOT / "examples" / "desk-day").case))
+
+    def table(section):
+        return [text.split() for text in report.locator(f"#{section} tbody tr").all_inner_texts()]
+
+    assert table("causes") == [
+        ["Cancelled", "13", "17", "15", "0", "2"],
+        ["Diverted", "1", "3", "3", "0", "0"],
+        ["Oversold", "2", "3", "3", "0", "0"],
+        ["Late", "2", "3", "1", "2", "0"],
+    ]
+    assert [(*row[:3], row[-1]) for row in table("ground")] == [("MKE", "to", "ORD", "3"), ("EWR", "to", "LGA", "2")]
+    assert [row[2:] for row in table("hotels")] == [
+        ["2", "Mar", "ORD", "120.00", "2", "0", "240.00"],
+        ["3", "Mar", "ORD", "120.00", "1", "1", "120.00"],
+    ]
+    assert "TM200" not in [row[0] for row in table("flights")]  # Nobody is rebooked on it.
+    for typed, text in [("dayret", "DAYRET, trip 2"), ("mke", "By groundMKE 2 Mar 12:30 to ORD 2 Mar 14:10")]:
+        report.fill("#query", typed)
+        expect(report.locator("article")).to_contain_text(text)
+    report.fill("#query", "ground")
+    expect(report.locator("article h3")).to_contain_text(["DIVERT", "NEWARK"])
+
+
+def test_each_trip_has_its_own_card_and_an_oversold_cabin_has_none(show):
+    lost = flight("LOST", "20:00", route="DDD-AAA", status="cancelled")
+    parts = flight("FULL", "14:00", -1), lost, booking("BOTH", flights="X LOST"), booking("ALONE", flights="LOST")
+    report = show(Rendered(case(*parts)))
+    expect(report.locator("#exceptions tbody tr").first).to_contain_text("No booking")
+    report.fill("#query", "both")
+    expect(report.locator("article h3")).to_contain_text(["BOTH, trip 1", "BOTH, trip 2"])
+    report.fill("#query", "earlier trip")
+    expect(report.locator("article h3")).to_contain_text(["BOTH, trip 2"])
+    expect(report.locator("article")).to_have_count(1)
 
 
 def test_a_long_result_comes_a_few_at_a_time(show):
@@ -83,7 +122,7 @@ def test_a_long_result_comes_a_few_at_a_time(show):
 def test_it_fits_a_phone_and_prints_without_its_controls(run, show):
     report = show(run)
     report.set_viewport_size({"width": 360, "height": 700})
-    report.fill("#query", "KKK")
+    report.fill("#query", "GGG")
     assert report.evaluate("document.documentElement.scrollWidth") == 360
     report.fill("#query", "")
     report.emulate_media(media="print")
@@ -101,8 +140,8 @@ def test_a_users_text_stays_text(show):
         bookings=tuple(replace(each, id=HOSTILE + each.id) for each in case.bookings),
         hotels=tuple(replace(each, id=HOSTILE + each.id) for each in case.hotels),
     )
-    report = show(Rendered(case, (HOSTILE,), {HOSTILE + "KKK000": (HOSTILE,)}))
-    report.locator("#exceptions [data-find]", has_text="KKK000").click()
+    report = show(Rendered(case, (HOSTILE,), {HOSTILE + "GGG777": (HOSTILE,)}))
+    report.locator("#exceptions [data-find]", has_text="GGG777").click()
     expect(report.locator("article dt").first).to_have_text(HOSTILE)
     expect(report.locator("article dd").first).to_have_text(HOSTILE)
     expect(report.locator("h1")).to_contain_text(HOSTILE)
