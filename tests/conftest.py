@@ -1,3 +1,5 @@
+import signal
+
 import pytest
 
 from tests.support import Installation
@@ -8,3 +10,8 @@ pytest_plugins = ["tests.services"]
 @pytest.fixture
 def tarmac(tmp_path):
     return Installation(tmp_path / "home")
+
+
+def pytest_configure():
+    # A shell starts a background job with Ctrl-C ignored, and the commands under test would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -135,15 +135,21 @@ def _night_without_room(night: Night, is_minor: bool, rulebook: Rulebook) -> tup
 
 
 def _after_unseated_trips(parties: Iterable[str], plan: Plan) -> Iterator[Concern]:
-    for party in [party for party in parties if party != booking_of(party)]:
-        placement = plan.placement_of[party]
-        earlier = {n: plan.placement_of.get(party_name(booking_of(party), n)) for n in range(1, trip_number(party))}
-        unseated = next((number for number, each in earlier.items() if each and not each.is_seated), None)
+    source = plan.world.rulebook.passages["earlier-trip"].source
+    keeps = "keeps its flights, but the party may not be there"
+    for party in parties:
+        placement, booking, number = plan.placement_of[party], booking_of(party), trip_number(party)
+        earlier = {n: plan.placement_of.get(party_name(booking, n)) for n in range(1, number)}
+        unseated = next((n for n, each in earlier.items() if each and not each.is_seated), None)
         if unseated and placement.status != "flown":
-            fate = "keeps its flights, but the party may not be there" if placement.is_seated else "gets no new journey"
-            reason = f"Trip {unseated} of this booking is unseated. Trip {trip_number(party)} {fate}."
-            source = plan.world.rulebook.passages["earlier-trip"].source
-            yield _about([party], placement, "earlier trip", reason, source)
+            fate = f"Trip {number} {keeps if placement.is_seated else 'gets no new journey'}."
+        elif placement.party.has_later_trip and not placement.is_seated:
+            if party_name(booking, number + 1) in plan.placement_of:
+                continue  # That trip is displaced too, and has the exception.
+            unseated, fate = number, f"Trip {number + 1} {keeps}."
+        else:
+            continue
+        yield _about([party], placement, "earlier trip", f"Trip {unseated} of this booking is unseated. {fate}", source)
 
 
 def oversold_cabins(flights: Iterable[Flight], now: int) -> Iterator[tuple[Flight, str, int]]:

@@ -24,6 +24,7 @@ class BookedTrip:
     after: "BookedTrip | None" = None
     is_history: bool = False  # A later trip has begun.
     cause: DisplacedBy | None = None
+    oversold_flight: str = ""
     flown: int = 0
     working: int = 0  # The legs before the first fault.
 

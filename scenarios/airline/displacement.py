@@ -124,6 +124,7 @@ class Assessor:
         for seat in sorted(aboard, key=lambda seat: (self.flights[seat[0]].departs, seat[0], CABINS.index(seat[1]))):
             for trip in sorted(aboard[seat], key=gives_way):
                 if self.released[seat] < self._oversold[seat] and not trip.cause:
+                    trip.oversold_flight = seat[0]
                     self._displace(trip, "oversold")
 
     def is_late(self, trip: BookedTrip) -> bool:
@@ -143,6 +144,8 @@ class Assessor:
             trip.flown,
             cabins if len(set(cabins)) > 1 else (),
             booking.tier,
+            trip.after is not None,
+            trip.oversold_flight,
             booking.is_volunteer and trip.cause == "oversold",
         )
 

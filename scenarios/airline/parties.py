@@ -41,6 +41,8 @@ class Party(Struct, frozen=True, omit_defaults=True, gc=False):
     kept: int = 0  # How many of the booked flights it had flown when it was displaced.
     cabins: tuple[str, ...] = ()  # One for each booked flight, kept only where they differ.
     tier: int = 0
+    has_later_trip: bool = False
+    oversold_flight: str = ""  # The one on which it gave way.
     is_volunteer: bool = False  # Kept only if it gave way on an oversold flight.
     flown: Journey = ()  # What it has flown since the run first saw it, up to where its trip now starts.
     came_by_ground: bool = False  # Whether a transfer of the plan's took it there.

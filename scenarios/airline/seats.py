@@ -31,22 +31,25 @@ class Spare:
             left = self._left[flight] = {cabin: self._units(names.seat(flight, cabin)) for cabin in CABINS}
         return left
 
-    def fit(self, trip: Trip, legs: Iterable[Flight]) -> Journey | None:
-        """The flights, in the best cabins that have room for the party. None if one of them has none."""
+    def fit(self, trip: Trip, legs: Iterable[Flight], held: Journey | None = None) -> Journey | None:
+        """The flights, in the best cabins that have room for the party. None if one of them has none.
+
+        The seats of `held` are the party's already, so it can keep them.
+        """
         journey = []
         for leg in legs:
             left = self.on(leg.id)
             for cabin in self._preferences[trip.cabin]:
-                if left[cabin] >= trip.passengers:
+                if left[cabin] >= trip.passengers or (held and (leg.id, cabin) in held):
                     journey.append((leg.id, cabin))
                     break
             else:
                 return None
         return tuple(journey)
 
-    def first_fit(self, trip: Trip, routes: Iterable[Route]) -> Journey | None:
+    def first_fit(self, trip: Trip, routes: Iterable[Route], held: Journey | None = None) -> Journey | None:
         for route in routes:
-            if (journey := self.fit(trip, route.legs)) is not None:
+            if (journey := self.fit(trip, route.legs, held)) is not None:
                 return journey
         return None
 

@@ -39,6 +39,12 @@ def contestable_seats(world: AirlineWorld, view: View) -> dict[str, int]:
     return seats
 
 
+def own_seats(world: AirlineWorld, party: str, view: View) -> Journey:
+    """Those of a late party that has not moved, which it can use again on a new journey."""
+    own = world.trips[party].own
+    return own if own and world.journey(party, view.held.get(party)) == own else ()
+
+
 class Advocate(Desk):
     name = names.ADVOCATE
 
@@ -87,15 +93,17 @@ class Advocate(Desk):
         """
         world, trip = self._world, self._world.trips[party]
         serving, lesser = helpful_routes(world, party, view)
+        own = own_seats(world, party, view)
         flying = [route for route in serving if extras.flies(route.legs)]
         for pool in pools[:2]:
-            if (journey := pool.first_fit(trip, flying)) is not None:
+            if (journey := pool.first_fit(trip, flying, own)) is not None:
                 return journey
         for route in serving if world.extras else ():
-            if (journey := pools[0].fit(trip, route.legs)) and extras.staff(route.legs, stake):
+            if (journey := pools[0].fit(trip, route.legs, own)) and extras.staff(route.legs, stake):
                 return journey
-        if stake and (journey := pools[2].first_fit(trip, flying)) is not None:
+        if stake and (journey := pools[2].first_fit(trip, flying, own)) is not None:
             return journey
         # Nothing serves it in full, but a late journey is better than being stranded.
         lesser = [route for route in lesser if extras.flies(route.legs)]
-        return next((journey for pool in pools[:2] if (journey := pool.first_fit(trip, lesser)) is not None), None)
+        found = (pool.first_fit(trip, lesser, own) for pool in pools[:2])
+        return next((journey for journey in found if journey is not None), None)

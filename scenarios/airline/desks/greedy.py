@@ -25,6 +25,7 @@ QUEUES: tuple[Queue, ...] = (
     lambda trip, routes: (routes, -trip.passengers),
     lambda trip, routes: (-trip.passengers, routes),
     lambda trip, routes: (trip.deadline or trip.latest, -trip.passengers),
+    lambda trip, routes: (-trip.weight, routes, -trip.passengers),
 )
 
 
@@ -110,7 +111,7 @@ class _Pass:
     def _seat(self, party: str, routes: Iterable[Route]) -> bool:
         world, trip, standing = self._world, self._world.trips[party], self._standing.get(party)
         for route in () if world.waits_for(party, self._seated) else routes:
-            if (journey := self._spare.fit(trip, route.legs)) is None:
+            if (journey := self._spare.fit(trip, route.legs, trip.own)) is None:
                 continue
             is_gain = standing is None or world.scoring.score(trip, journey, route) < world.cost(party, standing)
             if is_gain and self._extras.staff(route.legs):

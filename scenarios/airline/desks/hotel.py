@@ -7,6 +7,11 @@ from society.claims import Bid
 from society.desk import Desk, View
 
 
+def uncontested_parties(world: AirlineWorld, view: View) -> list[str]:
+    in_play = {party for subject, contest in view.contests.items() for party in (subject, *contest.against)}
+    return [party for party in world.parties if party not in in_play]
+
+
 class HotelDesk(Desk):
     name = names.HOTEL
 
@@ -17,6 +22,5 @@ class HotelDesk(Desk):
         # Before the first seats are given out, everyone looks stranded.
         if view.round == 1 or not self._world.hotels:
             return Bid()
-        in_play = {party for subject, contest in view.contests.items() for party in (subject, *contest.against)}
-        waiting = [party for party in self._world.parties if party not in in_play]
+        waiting = uncontested_parties(self._world, view)
         return Bid(claims=tuple(house(self._world, self.name, waiting, view.held, view.free)))

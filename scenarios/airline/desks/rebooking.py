@@ -24,6 +24,11 @@ def without_needs(trip: Trip) -> Trip:
     return replace(trip, deadline=None, category="general", weight=1, is_minor=False, is_assisted=False, stops=0)
 
 
+def is_refused(view: View, party: str) -> bool:
+    """For a reason that this desk cannot see, so that it leaves the party to the Advocate."""
+    return view.refused.get(party, "earlier-trip") != "earlier-trip"
+
+
 class Rebooking(Desk):
     name = names.REBOOKING
 
@@ -114,7 +119,7 @@ class _Plan:
             return
         trip = self._trip(waiting[0])
         for party in waiting:
-            if self._is_refused(party) or party in view.contests or self.world.waits_for(party, self._seated):
+            if is_refused(self.view, party) or party in view.contests or self.world.waits_for(party, self._seated):
                 continue
             if (journey := self._find(trip, self._routes_with_room(party, trip))) is not None:
                 self._claim(party, journey)
@@ -129,7 +134,8 @@ class _Plan:
             is_free = self._is_open(party) if is_on_own else self._may_move(party)
             if not is_free or party in self._in_play or world.waits_for(party, self._seated):
                 continue
-            routes = self._routes_with_room(party, trip)
+            # A full flight is no obstacle to a party that has seats on it, and changes only another leg.
+            routes = self._routes(party, trip) if len(trip.own) > 1 else self._routes_with_room(party, trip)
             if not is_on_own:
                 routes = [route for route in routes if any(leg.status == "extra" for leg in route.legs)]
             if not routes:
@@ -137,7 +143,7 @@ class _Plan:
             standing = world.itinerary(party, self.view.held[party])
             as_it_stands = world.scoring.score(trip, *standing)
             for route in routes:
-                if (journey := self.spare.fit(trip, route.legs)) is None:
+                if (journey := self.spare.fit(trip, route.legs, standing.journey)) is None:
                     continue
                 if world.scoring.score(trip, journey, route) >= as_it_stands:
                     break
@@ -169,18 +175,16 @@ class _Plan:
     def _trip(self, party: str) -> Trip:
         return without_needs(self.world.trips[party])
 
-    def _is_refused(self, party: str) -> bool:
-        """For a reason that this desk cannot see, so that it leaves the party to the Advocate."""
-        return self.view.refused.get(party, "earlier-trip") != "earlier-trip"
-
     def _is_open(self, party: str) -> bool:
         is_spoken_for = party in self.claims or party in self.view.contests or self.view.is_fixed(party)
-        return not (is_spoken_for or self._is_refused(party))
+        return not (is_spoken_for or is_refused(self.view, party))
 
     def _may_move(self, party: str) -> bool:
         claim = self.view.held.get(party)
         is_own = claim is not None and claim.desk == names.REBOOKING and claim.kind == names.JOURNEY
-        return is_own and party not in self.claims and not self._is_refused(party) and not self.view.is_fixed(party)
+        return (
+            is_own and party not in self.claims and not is_refused(self.view, party) and not self.view.is_fixed(party)
+        )
 
     def _claim(self, party: str, journey: Journey, stake: int = 0) -> None:
         passengers = self.world.trips[party].passengers

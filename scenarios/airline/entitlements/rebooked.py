@@ -27,7 +27,7 @@ class Rebooked(NamedTuple):
     is_assisted: bool = False
     is_minor: bool = False
     is_overnight: bool = False
-    is_oversold: bool = False
+    oversold: Flight | None = None  # The flight on which it gave way.
     is_volunteer: bool = False
     is_diverted_afar: bool = False  # To an airport that does not serve the place where the flight was bound.
     has_transfer: bool = False
@@ -52,7 +52,7 @@ class Rebooked(NamedTuple):
     @property
     def is_off_its_flight(self) -> bool:
         """Whether an oversale cost it a flight. One that only changes cabin is not denied boarding."""
-        return self.is_oversold and not set(self.lost) <= set(self.legs)
+        return self.oversold is not None and not set(self.lost) <= set(self.legs)
 
     @property
     def other_origin(self) -> str:
@@ -116,7 +116,7 @@ def rebooked(placement: Placement, plan: Plan) -> Rebooked:
         is_assisted=party.trip.is_assisted,
         is_minor=party.trip.is_minor,
         is_overnight=bool(placement.nights or placement.rooms),
-        is_oversold="oversold" in (first.cause, party.cause),
+        oversold=plan.world.flights.get(first.oversold_flight or party.oversold_flight),
         is_volunteer=first.is_volunteer or party.is_volunteer,
         is_diverted_afar=any(not is_beside(f.diverted_to, f.destination, plan.world.rules) for f in diverted),
         has_transfer=party.came_by_ground or bool(route and route.transfers),

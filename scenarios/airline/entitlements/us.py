@@ -99,9 +99,9 @@ def _denied_boarding(party: Rebooked, limits: Sequence[Limits]) -> tuple[tuple[o
         return NOTHING, ""
     if party.is_volunteer:
         return NOTHING, f"A volunteer gets what was agreed, and no denied boarding compensation {OVERSALES}."
-    # The log does not say which of its flights was the oversold one.
-    boards_at_home = {_is_at_home(flight.origin) for flight in party.lost}
-    if boards_at_home == {False}:
+    assert party.oversold
+    boards_at_home = _is_at_home(party.oversold.origin)
+    if boards_at_home is False:
         return (NOT_ASSESSED, NOT_ASSESSED), f"Denied boarding abroad is not assessed {OVERSALES}."
     rates = {_rate(party, each) for each in limits}
     if rates == {NOTHING}:
@@ -110,7 +110,7 @@ def _denied_boarding(party: Rebooked, limits: Sequence[Limits]) -> tuple[tuple[o
     said = f"For denied boarding, each passenger gets {owed}"
     if len(rates) > 1:
         return (UNKNOWN, UNKNOWN), f"{said} on a domestic trip. An airport is not known {OVERSALES}."
-    if boards_at_home != {True}:
+    if boards_at_home is None:
         return (UNKNOWN, UNKNOWN), f"{said}, if the oversold flight leaves from the United States {OVERSALES}."
     return rates.pop(), f"{said} {OVERSALES}."
 

@@ -33,6 +33,8 @@ def party(route, late, *, held=None, new=None, cancelled=True, bought="Y", cabin
     def each(letters, journey):
         return tuple(letters * len(journey))[: len(journey)]
 
+    if "oversold" in needs:
+        needs["oversold"] = booked[needs["oversold"]]
     times, told = (legs[0].departs, legs[-1].arrives) if legs else None, booked[-1].departs - notice
     return Rebooked(booked, each(bought, booked), kept, legs, each(cabins, legs), times, told, **needs)
 
@@ -304,23 +306,27 @@ def test_a_long_delay_in_the_eu_on_any_leg(minutes, moved_to, expected):
         ("BOS Q1", 120, "unknown", "unknown"),
         ("BOS Q1", 240, 400, 2150),
         ("LHR BOS", 240, "not assessed", "not assessed"),
-        ("LHR BOS SFO", 240, "unknown", "unknown"),
+        ("LHR BOS SFO", 240, "not assessed", "not assessed"),
     ],
 )
 def test_us_denied_boarding_goes_by_the_delay_in_arriving(route, late, percent, cap):
-    found = in_the_us(party(route, late, cancelled=False, is_oversold=True))
+    found = in_the_us(party(route, late, cancelled=False, oversold=0))
     assert (found["denied_boarding_percent"], found["denied_boarding_cap_usd"]) == (percent, cap)
     assert "14 CFR 250.5" in found["grounds"]
 
 
-@pytest.mark.parametrize("facts", [{"is_oversold": True, "is_volunteer": True}, {}])
+def test_us_denied_boarding_goes_by_where_the_oversold_flight_leaves():
+    assert in_the_us(party("LHR BOS SFO", 240, cancelled=False, oversold=1))["denied_boarding_percent"] == 400
+
+
+@pytest.mark.parametrize("facts", [{"oversold": 0, "is_volunteer": True}, {}])
 def test_only_an_unwilling_party_on_an_oversold_flight_is_paid_for_denied_boarding(facts):
     assert us.entitlements(party("BOS SFO", 600, cancelled=False, **facts)).cells == ("yes", 0, 0)
 
 
 def test_eu_denied_boarding_is_paid_whatever_the_delay_or_the_circumstances():
     def bumped(late, **facts):
-        found = owed("MAD MUC", late, cancelled=False, extraordinary=True, is_oversold=True, **facts)
+        found = owed("MAD MUC", late, cancelled=False, extraordinary=True, oversold=0, **facts)
         assert "Art. 4(" in found["grounds"]
         return [found[name] for name in eu261.COLUMNS[:4]]
 
@@ -330,7 +336,7 @@ def test_eu_denied_boarding_is_paid_whatever_the_delay_or_the_circumstances():
 
 
 def test_another_cabin_on_the_same_flight_is_not_denied_boarding():
-    found = owed("MAD MUC", 0, cancelled=False, is_oversold=True, bought="J")
+    found = owed("MAD MUC", 0, cancelled=False, oversold=0, bought="J")
     assert [found[name] for name in eu261.COLUMNS[:5]] == ["no", "no", 0, "no", "30"]
 
 

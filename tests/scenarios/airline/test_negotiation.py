@@ -172,3 +172,15 @@ def test_the_plan_depends_neither_on_the_key_nor_on_the_order_of_rows(case):
     assert Steered(shuffled).log == run.log
     assert other_key.references.keys().isdisjoint(run.references)
     assert (other_key.travels, other_key.rooms, other_key.extras) == (run.travels, run.rooms, run.extras)
+
+
+def test_a_late_party_keeps_its_full_first_leg_and_changes_only_its_second():
+    run = before_the_sweep(
+        case(
+            flight("IN", "13:00", route="AAA-BBB"),
+            flight("SLOW", "15:00", route="BBB-DDD", delay=300),
+            flight("SOONER", "16:00", 1, route="BBB-DDD"),
+            booking("LATE", flights="IN SLOW"),
+        )
+    )
+    assert run.plan == {"LATE": "IN SOONER"}

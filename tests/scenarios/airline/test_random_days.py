@@ -12,7 +12,7 @@ from tests.scenarios.airline.brute_force import AIRPORTS, legal_routes, random_c
 from tests.scenarios.airline.cases import Steered, changed, random_case_with_hotels
 from tests.scenarios.airline.oracle import Oracle
 
-SEEDS = (*range(14), 27, 41, 95, 310, 343)
+SEEDS = (*range(14), 27, 34, 41, 95, 310, 343)
 
 
 class Day:

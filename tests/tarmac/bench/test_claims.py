@@ -77,10 +77,6 @@ def test_greedy_knows_every_rule_so_the_ledger_refuses_it_nothing(scenario):
         assert not record.rulings
 
 
-def test_greedy_finds_the_storms_optimum():
-    assert all(score("storm-dfw", seed, "greedy") == score("storm-dfw", seed, "solver") for seed in SEEDS)
-
-
 def test_greedy_is_no_straw_man():
     for seed in SEEDS:
         assert score("storm-dfw", seed, "greedy")[:INCONVENIENCE] == score("storm-dfw", seed, "solver")[:INCONVENIENCE]

@@ -171,6 +171,12 @@ def test_a_trip_after_an_unseated_one_is_an_exception(trouble, flights, fate):
     assert row["reason"].startswith(f"Trip 1 of this booking is unseated. Trip 2 {fate}")
 
 
+def test_an_unseated_trip_whose_return_is_untouched_is_an_exception_too():
+    run = Rendered(case(flight("BACK", "20:00", route="DDD-AAA"), booking("ANY", flights="X BACK")))
+    assert run.cells("exceptions.csv", "trip", "exception")[:2] == [("1", "unseated"), ("1", "earlier trip")]
+    assert "Trip 2 keeps its flights" in run.rows("exceptions.csv")[1]["reason"]
+
+
 @pytest.mark.parametrize(("onward", "reasons"), [("18:00", []), ("18:01", ["a booked stay of 4 h 1 min at BBB."])])
 def test_skipping_a_long_booked_stay_is_an_exception(onward, reasons):
     booked = flight("OUT", "13:00", route="AAA-BBB", status="cancelled"), flight("ON", onward, route="BBB-DDD")

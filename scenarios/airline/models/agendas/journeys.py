@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from scenarios.airline.case import Journey
-from scenarios.airline.desks.advocate import contestable_seats, harm, helpful_routes
+from scenarios.airline.desks.advocate import contestable_seats, harm, helpful_routes, own_seats
 from scenarios.airline.desks.extras import ExtrasPlan
-from scenarios.airline.desks.rebooking import without_needs
+from scenarios.airline.desks.rebooking import is_refused, without_needs
 from scenarios.airline.models.docket import MOST_OPTIONS, Cohort, Docket, alike
 from scenarios.airline.parties import Trip
 from scenarios.airline.rules import Route
@@ -30,8 +30,7 @@ def list_waiting_parties(docket: Docket) -> None:
 
     def is_waiting(party: str) -> bool:
         lacks_a_journey = party not in view.held or view.held[party].asks_the_same(world.fallbacks.get(party))
-        is_refused = view.refused.get(party, "earlier-trip") != "earlier-trip"
-        return (lacks_a_journey or party in blocks) and not (is_refused or view.is_fixed(party))
+        return (lacks_a_journey or party in blocks) and not (is_refused(view, party) or view.is_fixed(party))
 
     waiting = sorted(_claimable(docket, filter(is_waiting, world.trips)), key=lambda party: -world.parties[party].tier)
     cohorts = alike(waiting, lambda p: (without_needs(world.trips[p]), blocks.get(p), p in view.barred and p))
@@ -113,13 +112,7 @@ def _claimable(docket: Docket, parties: Iterable[str]) -> Iterator[str]:
 
 
 def _fit(docket: Docket, party: str, route: Route, spare: Spare) -> Journey | None:
-    """A late party that has not moved can use its own seats again."""
-    world, trip = docket.world, docket.world.trips[party]
-    own = trip.own if world.journey(party, docket.view.held.get(party)) == trip.own else ()
-    spare.give_back(own, trip.passengers)
-    journey = spare.fit(trip, route.legs)
-    spare.take(own, trip.passengers)
-    return journey
+    return spare.fit(docket.world.trips[party], route.legs, own_seats(docket.world, party, docket.view))
 
 
 def _first_few(docket: Docket, routes: Iterable[Route], stake: int = 0) -> list[Route]:

@@ -2,6 +2,7 @@
 
 from scenarios.airline import names
 from scenarios.airline.case import Hotel
+from scenarios.airline.desks.hotel import uncontested_parties
 from scenarios.airline.housing import RoomNeed, room_needs
 from scenarios.airline.models.docket import MOST_OPTIONS, Cohort, Docket, alike
 
@@ -10,7 +11,6 @@ def list_room_needs(docket: Docket) -> None:
     world, view, sheet = docket.world, docket.view, docket.sheet
     if view.round == 1:
         return
-    in_play = {party for subject, contest in view.contests.items() for party in (subject, *contest.against)}
 
     def has_room(need: RoomNeed, hotel: Hotel) -> bool:
         wants = world.room_claim(docket.desk, need.party, need.night, hotel).wants
@@ -21,7 +21,7 @@ def list_room_needs(docket: Docket) -> None:
 
     needs = [
         need._replace(hotels=hotels[:MOST_OPTIONS])
-        for need in room_needs(world, (party for party in world.parties if party not in in_play), view.held)
+        for need in room_needs(world, uncontested_parties(world, view), view.held)
         if (hotels := [hotel for hotel in need.hotels if has_room(need, hotel)])
     ]
     cohorts = alike(needs, lambda need: (need.night, world.precedence(need.party), rooms_each(need), *need.hotels))
