@@ -7,16 +7,16 @@ import msgspec
 from temporalio import activity
 from temporalio.client import Client, WorkflowExecutionStatus
 
-from activities.calling import attend
+from activities.heartbeat import with_heartbeats
 from activities.history import HistoryKeeper
-from activities.model import patiently
-from society.canonical import digest
+from activities.model import retrying_outages
+from society.log.canonical import digest
 from society.errors import SocietyError
-from society.model.batch import advance
-from society.runner import Runner
+from society.runtime.model_calls.batch import advance
+from society.runtime.runner import Runner
 from society.series import ADVANCE_BATCH, LIST_RUNS, SETTLE_RUN, Listed, Page, Questions
-from society.steps import Segment
-from society.store import Store
+from society.receipts import Segment
+from society.runtime.store import Store
 
 LIST = "runs"
 LAST_SEGMENT = "last-segment"  # Names the execution that completed a run.
@@ -35,13 +35,13 @@ class AblationActivities:
 
     @activity.defn(name=LIST_RUNS)
     async def list_runs(self, page: Page) -> list[Listed]:
-        stored = await attend(asyncio.to_thread(self._store.attachments, page.series, LIST))
+        stored = await with_heartbeats(asyncio.to_thread(self._store.attachments, page.series, LIST))
         return msgspec.json.decode(stored[LIST], type=list[Listed])[page.start : page.start + page.size]
 
     @activity.defn(name=SETTLE_RUN)
     async def settle_run(self, run: Listed) -> bool:
         """Whether the run's workflow has ended. Its history is then kept, since results may be collected days later."""
-        return await attend(self._settle(run))
+        return await with_heartbeats(self._settle(run))
 
     async def _settle(self, run: Listed) -> bool:
         latest = await self._client.get_workflow_handle(run.workflow).describe()
@@ -54,12 +54,12 @@ class AblationActivities:
 
     @activity.defn(name=ADVANCE_BATCH)
     async def advance_batch(self, questions: Questions) -> bool:
-        return await attend(self._advance(questions))
+        return await with_heartbeats(self._advance(questions))
 
     async def _advance(self, questions: Questions) -> bool:
         asker, runs = self._runner.asker, questions.by_run
         try:
-            return await patiently(lambda: advance(asker, runs), lambda: asker.spending(min(runs)).patience_seconds)
+            return await retrying_outages(lambda: advance(asker, runs), lambda: asker.spending(min(runs)).patience_seconds)
         except SocietyError as failure:
             for run in runs:
                 await asyncio.to_thread(self._runner.note_failure, run, failure)

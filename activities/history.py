@@ -8,9 +8,9 @@ from temporalio.client import Client
 from temporalio.exceptions import ApplicationError
 from temporalio.service import RPCError, RPCStatusCode
 
-from activities.calling import attend
-from society.steps import KEEP_HISTORY, Segment
-from society.store import Store
+from activities.heartbeat import with_heartbeats
+from society.receipts import KEEP_HISTORY, Segment
+from society.runtime.store import Store
 
 KEPT = "history/"
 
@@ -22,7 +22,7 @@ class HistoryKeeper:
 
     @activity.defn(name=KEEP_HISTORY)
     async def keep_history(self, segment: Segment) -> None:
-        await attend(self._keep_unless_kept(segment))
+        await with_heartbeats(self._keep_unless_kept(segment))
 
     async def _keep_unless_kept(self, segment: Segment) -> None:
         try:

@@ -8,16 +8,16 @@ from typing import TypeVar
 from temporalio import activity
 from temporalio.exceptions import ApplicationError
 
-from activities.calling import OUTAGE, attend
+from activities.heartbeat import OUTAGE, with_heartbeats
 from society.errors import SocietyError
 from society.model.faults import Outage
-from society.runner import Runner
-from society.steps import ASK_MODEL, Ask
+from society.runtime.runner import Runner
+from society.receipts import ASK_MODEL, Ask
 
 T = TypeVar("T")
 
 
-async def patiently(call: Callable[[], T], patience_seconds: Callable[[], float]) -> T:
+async def retrying_outages(call: Callable[[], T], patience_seconds: Callable[[], float]) -> T:
     """Makes a blocking call to the model server. Temporal retries an outage until patience runs out."""
     try:
         return await asyncio.to_thread(call)
@@ -34,12 +34,12 @@ class ModelCalls:
 
     @activity.defn(name=ASK_MODEL)
     async def ask_model(self, ask: Ask) -> None:
-        await attend(self._ask(ask))
+        await with_heartbeats(self._ask(ask))
 
     async def _ask(self, ask: Ask) -> None:
         asker = self._runner.asker
         try:
-            await patiently(
+            await retrying_outages(
                 lambda: asker.answer(ask.run, ask.question), lambda: asker.spending(ask.run).patience_seconds
             )
         except SocietyError as failure:

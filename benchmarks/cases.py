@@ -5,10 +5,10 @@ from collections import Counter
 
 from msgspec.structs import replace
 
-from scenarios.airline.booked_trips import divide
-from scenarios.airline.case import Booking, Case, Network
-from scenarios.airline.displacement import displace
-from scenarios.airline.rules import Rules
+from scenarios.airline.domain.booked_trips import divide
+from scenarios.airline.domain.case import Booking, Case, Network
+from scenarios.airline.domain.displacement import displace
+from scenarios.airline.domain.rules import Rules
 
 
 def multiplied(case: Case, times: int) -> Case:

@@ -20,7 +20,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.cases import multiplied, reshuffled, with_one_more_cancellation
-from scenarios.airline.case import Case
+from scenarios.airline.domain.case import Case
 from scenarios.airline.files.reader import read_case
 from scenarios.airline.files.writer import write_case
 

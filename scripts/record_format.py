@@ -7,7 +7,7 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from society.opening import FORMAT
+from society.log.opening import FORMAT
 from tests.support import HUB_SMALL, ROOT, SEED, Installation, Negotiated, hub_small
 
 FOLDER = ROOT / "tests" / "fixtures" / f"format-{FORMAT}"

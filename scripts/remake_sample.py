@@ -10,7 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tarmac.service.app import SAMPLE_KEY, SAMPLE_LOG
+from tarmac.web.app import SAMPLE_KEY, SAMPLE_LOG
 
 with tempfile.TemporaryDirectory() as scratch:
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("TARMAC_")}

@@ -19,7 +19,7 @@ from pathlib import Path
 
 import psutil
 
-from society.store import Store
+from society.runtime.store import Store
 from tests.services import local_postgres, new_database, program
 from tests.support import Installation
 from workers.private_server import PrivateServer

@@ -29,41 +29,41 @@ _EXPORTS = {
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
 
 if TYPE_CHECKING:
-    from society.claims import Allocation as Allocation
-    from society.claims import Bid as Bid
-    from society.claims import Claim as Claim
-    from society.claims import Contest as Contest
-    from society.claims import Refusal as Refusal
-    from society.commitment import Commitment as Commitment
-    from society.deadlock import Deadlock as Deadlock
-    from society.deadlock import DeadlockDetector as DeadlockDetector
-    from society.desk import Desk as Desk
-    from society.desk import View as View
-    from society.entries import Paper as Paper
-    from society.entries import Ruling as Ruling
+    from society.ledger.claims import Allocation as Allocation
+    from society.ledger.claims import Bid as Bid
+    from society.ledger.claims import Claim as Claim
+    from society.ledger.claims import Contest as Contest
+    from society.ledger.claims import Refusal as Refusal
+    from society.negotiation.commitment import Commitment as Commitment
+    from society.negotiation.deadlock import Deadlock as Deadlock
+    from society.negotiation.deadlock import DeadlockDetector as DeadlockDetector
+    from society.negotiation.desk import Desk as Desk
+    from society.negotiation.desk import View as View
+    from society.negotiation.entries import Paper as Paper
+    from society.negotiation.entries import Ruling as Ruling
     from society.errors import BadInput as BadInput
     from society.errors import RunFailed as RunFailed
     from society.errors import SocietyError as SocietyError
     from society.errors import Violation as Violation
-    from society.holdings import Holdings as Holdings
-    from society.keys import Keys as Keys
-    from society.ledger import ClaimLedger as ClaimLedger
+    from society.ledger.holdings import Holdings as Holdings
+    from society.log.keys import Keys as Keys
+    from society.runtime.claim_ledger import ClaimLedger as ClaimLedger
     from society.library import PlainScenario as PlainScenario
     from society.library import Result as Result
     from society.library import SignedRuling as SignedRuling
     from society.library import Society as Society
     from society.library import Want as Want
-    from society.mediator import Mediator as Mediator
-    from society.mediator import Sweep as Sweep
-    from society.negotiation import NegotiationScenario as NegotiationScenario
-    from society.procedure import Procedure as Procedure
-    from society.procedure import Scenario as Scenario
+    from society.negotiation.mediator import Mediator as Mediator
+    from society.negotiation.mediator import Sweep as Sweep
+    from society.negotiation.procedure import NegotiationScenario as NegotiationScenario
+    from society.scenario.procedure import Procedure as Procedure
+    from society.scenario.procedure import Scenario as Scenario
     from society.tracing import Fact as Fact
     from society.tracing import Trace as Trace
     from society.tracing import Tracer as Tracer
-    from society.verify import Verified as Verified
-    from society.verify import verify_log as verify_log
-    from society.world import World as World
+    from society.scenario.verifier import Verified as Verified
+    from society.scenario.verifier import verify_log as verify_log
+    from society.ledger.world import World as World
 else:
     # Hidden from type checkers, which would otherwise accept any name.
     __all__ = sorted(_HOMES)

@@ -9,18 +9,18 @@ from typing import TypeVar
 import msgspec
 from msgspec import Raw
 
-from society.claims import Bid, Claim, Refusal, Score, Value
-from society.deadlock import Deadlock
-from society.desk import Desk, View
-from society.entries import Charter, Facts, Ruling
+from society.ledger.claims import Bid, Claim, Refusal, Score, Value
+from society.negotiation.deadlock import Deadlock
+from society.negotiation.desk import Desk, View
+from society.negotiation.entries import Charter, Facts, Ruling
 from society.errors import BadInput
-from society.keys import Keys
-from society.log import Entry
-from society.mediator import Mediator
-from society.negotiation import Negotiation, NegotiationScenario
-from society.opening import Settings
-from society.procedure import Context
-from society.world import World
+from society.log.keys import Keys
+from society.log.chain import Entry
+from society.negotiation.mediator import Mediator
+from society.negotiation.procedure import Negotiation, NegotiationScenario
+from society.log.opening import Settings
+from society.scenario.procedure import Context
+from society.ledger.world import World
 
 LARGEST = 2**31 - 1
 
@@ -133,8 +133,8 @@ class Society:
 
     def run(self, database: str = "sqlite://") -> Result:
         """Negotiates to the end. With a database on disk and the same keys, a second call resumes the first."""
-        from society.runner import Runner
-        from society.store import Store
+        from society.runtime.runner import Runner
+        from society.runtime.store import Store
 
         scenario, facts, store = _Seated(self), self.facts(), Store(database)
         try:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from society.steps import Step
+from society.receipts import Step
 
 LIST_RUNS = "list_runs"
 SETTLE_RUN = "settle_run"

@@ -13,8 +13,15 @@ from typing import NoReturn
 import typer
 
 from society.errors import BadInput, SocietyError, Violation
-from tarmac.commands import audit, bench, cases, explain, run, serve, steer, watch
-from tarmac.terminal import say
+from tarmac.commands import audit
+from tarmac.commands import bench
+from tarmac.commands import cases
+from tarmac.commands import explain
+from tarmac.commands import run
+from tarmac.commands import serve
+from tarmac.commands import amend
+from tarmac.commands import status
+from tarmac.commands.terminal import say
 
 COMMANDS: tuple[Callable[..., None], ...] = (
     cases.init,
@@ -77,7 +84,7 @@ def exit_status(arguments: list[str]) -> int:
     except Exception as error:
         if not type(error).__module__.startswith("sqlalchemy"):
             raise
-        from society.database import describe
+        from society.runtime.database import describe
 
         say(f"Cannot go on, because {describe(error)}. Nothing is lost: try again once that is put right.")
     return 1

@@ -3,11 +3,11 @@
 import csv
 import io
 
-from scenarios.airline.parties import party_name
-from society.verify import verify_log
-from tarmac.outputs.answers import Answers
-from tarmac.outputs.render import airline_plan, render
-from tarmac.roster import Roster
+from scenarios.airline.domain.parties import party_name
+from society.scenario.verifier import verify_log
+from tarmac.airline.answers import Answers
+from tarmac.outputs.presenter import airline_plan, render
+from tarmac.airline.roster import Roster
 from tests.support import KEYS, Negotiated
 
 

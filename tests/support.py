@@ -6,13 +6,13 @@ import subprocess
 import sys
 from pathlib import Path
 
-from scenarios.airline.facts import disruption_of
+from scenarios.airline.ledger.facts import disruption_of
 from scenarios.airline.files.reader import read_case
 from scenarios.airline.scenario import Airline, negotiation_facts
-from society.keys import Keys
-from society.opening import Settings
-from society.runner import Runner
-from society.store import Store
+from society.log.keys import Keys
+from society.log.opening import Settings
+from society.runtime.runner import Runner
+from society.runtime.store import Store
 
 ROOT = Path(__file__).parent.parent
 HUB_SMALL = ROOT / "examples" / "hub-small"

@@ -8,7 +8,7 @@ from temporalio.client import Client
 from activities.ablation import AblationActivities
 from activities.history import HistoryKeeper
 from activities.steps import step_activities
-from society.runner import Runner
+from society.runtime.runner import Runner
 from workflows.ablation import AblationWorkflow, BatcherWorkflow
 from workflows.negotiation import NegotiationWorkflow
 

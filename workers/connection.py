@@ -15,7 +15,7 @@ from temporalio.runtime import LoggingConfig, Runtime, TelemetryConfig, Telemetr
 from temporalio.service import RPCError, RPCStatusCode
 
 from society.errors import BadInput, RunFailed
-from society.store import Store
+from society.runtime.store import Store
 from workers.engine import Engine
 
 DEFAULT_ADDRESS = "localhost:7233"

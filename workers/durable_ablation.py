@@ -13,11 +13,11 @@ from activities.ablation import LAST_SEGMENT, store_list
 from activities.history import KEPT
 from society.errors import RunFailed
 from society.series import Listed
-from society.store import Run, Store
+from society.runtime.store import Run, Store
 from workers.connection import task_queue, workflow_id
-from workers.following import RPC_TIMEOUT, enduring, trouble
+from workers.workflow_status import RPC_TIMEOUT, retry_outages, trouble
 from workers.history import continues
-from workers.patience import Patience
+from workers.outages import OutageRetry
 from workflows.ablation import BATCHER, Ablation, AblationWorkflow
 from workflows.negotiation import TASK_TIMEOUT
 
@@ -53,15 +53,15 @@ class DurableAblation:
             return False
         return True
 
-    async def drive(self, patience: Patience, on_progress: Callable[[Sequence[Run]], None]) -> None:
+    async def drive(self, patience: OutageRetry, on_progress: Callable[[Sequence[Run]], None]) -> None:
         """Returns once every run has finished, or has failed since this was called."""
         while True:
-            is_ours = await enduring(self.start, patience)
-            runs = await enduring(lambda: self._follow(patience, on_progress), patience)
+            is_ours = await retry_outages(self.start, patience)
+            runs = await retry_outages(lambda: self._follow(patience, on_progress), patience)
             if is_ours or not any(run.next_step for run in runs):
                 return
 
-    async def _follow(self, patience: Patience, on_progress: Callable[[Sequence[Run]], None]) -> list[Run]:
+    async def _follow(self, patience: OutageRetry, on_progress: Callable[[Sequence[Run]], None]) -> list[Run]:
         ending = asyncio.create_task(self.handle.result())
         ending.add_done_callback(lambda task: task.cancelled() or task.exception())  # Else asyncio prints it.
         steps, last_news = None, time.monotonic()

@@ -12,12 +12,12 @@ from temporalio.exceptions import WorkflowAlreadyStartedError
 
 from activities.history import KEPT, HistoryKeeper
 from society.errors import RunFailed
-from society.steps import Segment
-from society.store import Run, Store
+from society.receipts import Segment
+from society.runtime.store import Run, Store
 from workers.connection import task_queue, workflow_id
-from workers.following import RPC_TIMEOUT, enduring, is_asleep, trouble
+from workers.workflow_status import RPC_TIMEOUT, retry_outages, is_asleep, trouble
 from workers.history import continues
-from workers.patience import Patience
+from workers.outages import OutageRetry
 from workflows.negotiation import TASK_TIMEOUT, NegotiationWorkflow, Start
 
 POLL_SECONDS = 0.05
@@ -45,7 +45,7 @@ class DurableRun:
                 rpc_timeout=RPC_TIMEOUT,
             )
 
-    async def drive(self, patience: Patience, on_step: Callable[[], None]) -> tuple[Run, list[bytes]]:
+    async def drive(self, patience: OutageRetry, on_step: Callable[[], None]) -> tuple[Run, list[bytes]]:
         """The run once it is closed or waits for a person, and its history up to that moment."""
 
         async def come_to_rest() -> tuple[Run, list[bytes]]:
@@ -56,9 +56,9 @@ class DurableRun:
                 if (await asyncio.to_thread(self._store.run, run.id)).steps == run.steps:
                     return run, history
 
-        return await enduring(come_to_rest, patience)
+        return await retry_outages(come_to_rest, patience)
 
-    async def _follow(self, patience: Patience, on_step: Callable[[], None]) -> Run:
+    async def _follow(self, patience: OutageRetry, on_step: Callable[[], None]) -> Run:
         ending = asyncio.create_task(self.handle.result())
         ending.add_done_callback(lambda task: task.cancelled() or task.exception())  # Else asyncio prints it.
         last_news = time.monotonic()

@@ -7,8 +7,8 @@ from typing import Any
 import msgspec
 
 from society.errors import Violation
-from society.steps import STEP_NAMES, Receipt, Step
-from society.verify import Verified, check_receipts
+from society.receipts import STEP_NAMES, Receipt, Step
+from society.scenario.verifier import Verified, check_receipts
 
 Event = dict[str, Any]
 

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from society.errors import BadInput
-from society.keys import Keys
+from society.log.keys import Keys
 
 if TYPE_CHECKING:
-    from society.runner import Runner
-    from society.store import Store
+    from society.runtime.runner import Runner
+    from society.runtime.store import Store
 
 
 class Home:
@@ -47,7 +47,7 @@ class Home:
     def store(self) -> "Store":
         from sqlalchemy import URL
 
-        from society.store import Store
+        from society.runtime.store import Store
 
         if url := os.environ.get("TARMAC_DB_URL"):
             return Store(url)
@@ -58,6 +58,6 @@ class Home:
 
     @cached_property
     def runner(self) -> "Runner":
-        from society.runner import Runner
+        from society.runtime.runner import Runner
 
         return Runner(self.store, self.keys)

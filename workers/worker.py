@@ -13,9 +13,9 @@ from temporalio.service import RPCError
 from temporalio.worker import Worker
 from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxRestrictions
 
-from activities.calling import faults
+from activities.heartbeat import faults
 from society.errors import RunFailed
-from society.runner import Runner
+from society.runtime.runner import Runner
 from workers.catalogue import WORKFLOWS, activities_of
 from workers.connection import connect, task_queue
 from workers.engine import Engine

@@ -10,7 +10,7 @@ from temporalio import workflow
 from temporalio.common import RetryPolicy
 
 with workflow.unsafe.imports_passed_through():
-    from society.steps import ASK_MODEL, KEEP_HISTORY, Ask, Receipt, Segment, Step
+    from society.receipts import ASK_MODEL, KEEP_HISTORY, Ask, Receipt, Segment, Step
 
 # A dead worker is noticed by its missing heartbeats, so the step itself may take as long as a solver needs.
 HEARTBEAT_TIMEOUT = timedelta(seconds=5)

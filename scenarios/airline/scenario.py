@@ -5,27 +5,27 @@ from collections.abc import Sequence
 import msgspec
 from msgspec import Raw
 
-from scenarios.airline import format_1
-from scenarios.airline.arms import POLICIES, arm_named
-from scenarios.airline.case import Snapshot
-from scenarios.airline.duty_manager import DutyManager
-from scenarios.airline.facts import Disruption, disruption_of
+from scenarios.airline.updates import format_1
+from scenarios.airline.arms.catalogue import POLICIES, arm_named
+from scenarios.airline.domain.case import Snapshot
+from scenarios.airline.desks.duty_manager import DutyManager
+from scenarios.airline.ledger.facts import Disruption, disruption_of
 from scenarios.airline.generators import GENERATORS
-from scenarios.airline.override import Override, override
-from scenarios.airline.reconcile import reconcile
-from scenarios.airline.rulebook import compose
-from scenarios.airline.upgrade import upgrade
-from scenarios.airline.world import AirlineWorld
-from society.desk import Desk
-from society.entries import Amendment, Charter, Facts
+from scenarios.airline.updates.override import Override, override
+from scenarios.airline.updates.reconcile import reconcile
+from scenarios.airline.rulebooks.rulebook import compose
+from scenarios.airline.updates.upgrade import upgrade
+from scenarios.airline.ledger.world import AirlineWorld
+from society.negotiation.desk import Desk
+from society.negotiation.entries import Amendment, Charter, Facts
 from society.errors import BadInput
-from society.holdings import Holdings
-from society.keys import Keys
-from society.mediator import Mediator
-from society.negotiation import Negotiation, NegotiationScenario
-from society.opening import Settings
-from society.procedure import Context, Request
-from society.world import World
+from society.ledger.holdings import Holdings
+from society.log.keys import Keys
+from society.negotiation.mediator import Mediator
+from society.negotiation.procedure import Negotiation, NegotiationScenario
+from society.log.opening import Settings
+from society.scenario.procedure import Context, Request
+from society.ledger.world import World
 
 STAKE_CAP = 10
 LEAST_BALANCE = 200
@@ -74,7 +74,7 @@ class Airline(NegotiationScenario):
         return DutyManager(airline(world), context.deadline)
 
     def brains(self, negotiation: Negotiation, context: Context) -> tuple[Sequence[Desk], Mediator]:
-        if context.oracle is None:
+        if context.gateway is None:
             return super().brains(negotiation, context)
         from scenarios.airline.models.seating import seat_models
 

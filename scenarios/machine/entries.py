@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from society.claims import Value
+from society.ledger.claims import Value
 from society.model.settings import Consultation
 
 

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, create_model
 from scenarios.machine.agent import View
 from scenarios.machine.entries import Call
 from scenarios.machine.seats import PASS, TOOLS
-from society.model.oracle import Oracle
+from society.model.gateway import ModelGateway
 from society.model.prompt import Prompt, read_calls
 from society.model.question import Reply
 
@@ -22,11 +22,11 @@ def _shape(tool: str) -> type[BaseModel]:
     return create_model(tool, __doc__=TOOLS[tool].purpose, __config__=ConfigDict(coerce_numbers_to_str=True), **fields)
 
 
-def ask_model(oracle: Oracle, view: View) -> Sequence[Call]:
+def ask_model(gateway: ModelGateway, view: View) -> Sequence[Call]:
     tools = {tool: _shape(tool) for tool in view.seat.tools}
 
     def read(reply: Reply) -> list[Call]:
         return [Call(tool, arguments.model_dump()) for tool, arguments in read_calls(reply, tools)]
 
     prompt = Prompt(view.brief, view.text, tools=tools, max_tokens=MOST_TOKENS)
-    return oracle.consult(view.seat.name, prompt, read, len) or [Call(PASS)]
+    return gateway.consult(view.seat.name, prompt, read, len) or [Call(PASS)]

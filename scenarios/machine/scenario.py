@@ -14,13 +14,13 @@ from scenarios.machine.game import Game
 from scenarios.machine.teams import ARMS, Team
 from scenarios.machine.witnesses import are_sound, mint
 from society.errors import BadInput, Violation
-from society.keys import Keys
-from society.log import Entry
-from society.model.oracle import tally
+from society.log.keys import Keys
+from society.log.chain import Entry
+from society.model.gateway import tally
 from society.model.settings import Consultation
-from society.opening import Opening, Settings
-from society.procedure import Context, Outcome, Procedure, Scenario
-from society.steps import CONCLUDE, TURN, Step
+from society.log.opening import Opening, Settings
+from society.scenario.procedure import Context, Outcome, Procedure, Scenario
+from society.receipts import CONCLUDE, TURN, Step
 
 INVARIANTS = {
     "I1": "every result is the one that the machine gives",
@@ -80,8 +80,8 @@ class Attempt(Procedure):
     def take(self, context: Context) -> Outcome:
         game = self.game
         if context.step.name == CONCLUDE:
-            if context.oracle:
-                context.oracle.require_usable(self._consultations())
+            if context.gateway:
+                context.gateway.require_usable(self._consultations())
             context.write("closing", game.closing())
             return Outcome(None)
         turn = game.play(self._agent(context))
@@ -91,11 +91,11 @@ class Attempt(Procedure):
         return Outcome(Step(self.opening.run, len(game.turns), CONCLUDE if game.ending else TURN), progress=progress)
 
     def _agent(self, context: Context) -> Agent:
-        if context.oracle is None:
+        if context.gateway is None:
             return self.team.agent(context.settings.seed)
         from scenarios.machine.model import ask_model
 
-        return partial(ask_model, context.oracle)
+        return partial(ask_model, context.gateway)
 
     def absorb(self, entry: Entry) -> None:
         due = "nothing more" if self._is_closed else "closing" if self.game.ending else "turn"

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from itertools import count, permutations
 from operator import contains
 
-from society.canonical import digest
-from society.keys import Keys
-from society.opening import Settings
+from society.log.canonical import digest
+from society.log.keys import Keys
+from society.log.opening import Settings
 
 CODE_LETTERS = "23456789abcdefghjkmnpqrstuvwxyz"
 

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 
-from scenarios.airline.arms import DEVIATIONS
-from scenarios.airline.measures import REPORTED
-from scenarios.airline.payoffs import LOSSES
-from scenarios.airline.rulebook import STRANDED
-from tarmac.bench.comparing import Comparison, before_sweep
+from scenarios.airline.arms.catalogue import DEVIATIONS
+from scenarios.airline.domain.measures import REPORTED
+from scenarios.airline.arms.payoffs import LOSSES
+from scenarios.airline.rulebooks.rulebook import STRANDED
+from tarmac.bench.comparison import Comparison, before_sweep
 from tarmac.bench.document import Section, Table
 from tarmac.bench.figures import DECIDERS, FAILURES, HEAD_COUNTS, Figures
 from tarmac.bench.intervals import difference, mean_of, pairs, share

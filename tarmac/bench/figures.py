@@ -6,21 +6,21 @@ from collections.abc import Iterable, Sequence
 
 from msgspec import Raw
 
-from scenarios.airline import names
-from scenarios.airline.attention import concerns, kind_of
-from scenarios.airline.blind import BLIND_GREEDY, blind_greedy, check
-from scenarios.airline.case import Case
-from scenarios.airline.facts import disruption_of
-from scenarios.airline.housing import house
-from scenarios.airline.measures import INCONVENIENCE, REPORTED
-from scenarios.airline.payoffs import payoffs
-from scenarios.airline.plan import Placement, Plan
-from scenarios.airline.world import AirlineWorld
-from society.claims import Allocation, Claim
-from society.entries import Charter
-from society.keys import Keys
-from society.opening import FORMAT, Opening, Settings
-from society.state import State
+from scenarios.airline.ledger import names
+from scenarios.airline.results.exceptions import concerns, kind_of
+from scenarios.airline.arms.blind import BLIND_GREEDY, blind_greedy, check
+from scenarios.airline.domain.case import Case
+from scenarios.airline.ledger.facts import disruption_of
+from scenarios.airline.ledger.housing import house
+from scenarios.airline.domain.measures import INCONVENIENCE, REPORTED
+from scenarios.airline.arms.payoffs import payoffs
+from scenarios.airline.results.plan import Placement, Plan
+from scenarios.airline.ledger.world import AirlineWorld
+from society.ledger.claims import Allocation, Claim
+from society.negotiation.entries import Charter
+from society.log.keys import Keys
+from society.log.opening import FORMAT, Opening, Settings
+from society.negotiation.state import State
 
 Figures = dict[str, float]
 

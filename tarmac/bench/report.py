@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from tarmac.bench.airline_report import CORE, AirlineReport
-from tarmac.bench.comparing import Comparison, before_sweep
+from tarmac.bench.comparison import Comparison, before_sweep
 from tarmac.bench.design import POLICY
 from tarmac.bench.document import Chapter, Section, Table, files_of
 from tarmac.bench.plots import Intervals

@@ -6,16 +6,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from scenarios.airline.arms import DEVIATIONS
-from scenarios.airline.measures import REPORTED
+from scenarios.airline.arms.catalogue import DEVIATIONS
+from scenarios.airline.domain.measures import REPORTED
 from society.errors import Violation
-from society.model.bill import bill
-from society.store import Store
-from society.verify import Verified, verify_log
+from society.runtime.model_calls.bill import bill
+from society.runtime.store import Store
+from society.scenario.verifier import Verified, verify_log
 from tarmac.bench.design import Trial
 from tarmac.bench.figures import BEFORE_SWEEP, Figures, blind_figures, protected_harms, run_figures, stakes_of
 from tarmac.outputs.folder import history_files, write_folder
-from tarmac.outputs.render import airline_plan
+from tarmac.outputs.presenter import airline_plan
 from tarmac.outputs.spreadsheet import to_csv
 from workers.history import check_history
 from workers.home import Home

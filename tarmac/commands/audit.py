@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Exit, Option
 
 from tarmac.commands.options import AllowOpen, Json, Log, Out, TrustedKey
-from tarmac.terminal import show, show_json, show_table
+from tarmac.commands.terminal import show, show_json, show_table
 
 I7 = "Temporal's history and the chain agree, step for step"
 
@@ -23,7 +23,7 @@ def verify(
     """
     from society.errors import Violation
     from tarmac.outputs.folder import history_beside
-    from tarmac.trust import log_file, read_log
+    from tarmac.runs.trust import log_file, read_log
     from workers.history import check_history
     from workers.home import Home
 
@@ -62,11 +62,11 @@ def replay(
     Example: tarmac replay out/log.jsonl --out again --case my-case
     """
     from tarmac.outputs.folder import HISTORY, check_writable, write_folder
-    from tarmac.outputs.render import airline_plan, render
-    from tarmac.results import show_summary
-    from tarmac.roster import Roster
-    from tarmac.sources import airline_case, roster_for
-    from tarmac.trust import log_file, own_keys, read_log
+    from tarmac.outputs.presenter import airline_plan, render
+    from tarmac.commands.summary import show_summary
+    from tarmac.airline.roster import Roster
+    from tarmac.airline.cases import airline_case, roster_for
+    from tarmac.runs.trust import log_file, own_keys, read_log
     from workers.home import Home
 
     check_writable(out)

@@ -7,10 +7,10 @@ from typer import Exit, Option
 from society.errors import BadInput
 from tarmac.commands.models import Brain, ModelOptions, with_model_options
 from tarmac.commands.options import Engine, Json, NoWorker, Out
-from tarmac.terminal import say, show, show_json, show_table
+from tarmac.commands.terminal import say, show, show_json, show_table
 
 if TYPE_CHECKING:
-    from tarmac.bench.running import Bench
+    from tarmac.bench.runner import Bench
 
 FAILURES_SHOWN = 5
 
@@ -78,7 +78,7 @@ def bench(
     say(f"{len(trials):,} runs. Engine: {chosen.description}.")
     try:
         with running(chosen):
-            from tarmac.bench.running import Bench
+            from tarmac.bench.runner import Bench
 
             opened = Bench(home, chosen, trials, out, model, concurrency, batch)
             if detach:

@@ -8,7 +8,7 @@ from typer import Argument, Exit
 
 from society.errors import BadInput
 from tarmac.commands.options import Json
-from tarmac.terminal import show, show_json, show_table
+from tarmac.commands.terminal import show, show_json, show_table
 
 
 def init(folder: Annotated[Path, Argument(metavar="FOLDER", help="Where to write the case.")]) -> None:
@@ -45,8 +45,8 @@ def check(
     import msgspec
 
     from scenarios.airline.files.faults import CaseError
-    from tarmac.checking import in_rows, survey
-    from tarmac.sources import airline_case
+    from tarmac.airline.survey import in_rows, survey
+    from tarmac.airline.cases import airline_case
 
     try:
         found = survey(airline_case(case))

@@ -6,7 +6,7 @@ from typer import Argument, Option
 
 from society.errors import BadInput
 from tarmac.commands.options import Json, Log, TripNumber, TrustedKey
-from tarmac.terminal import say, show, show_json
+from tarmac.commands.terminal import say, show, show_json
 
 if TYPE_CHECKING:
     from scenarios.airline.files.reader import CaseFolder
@@ -26,13 +26,13 @@ def explain(
     """
     import msgspec
 
-    from scenarios.airline.parties import booking_of, trip_number
-    from tarmac.explaining import Explainer, in_words, undisturbed
-    from tarmac.outputs.answers import Answers
-    from tarmac.outputs.render import airline_plan
-    from tarmac.roster import Roster
-    from tarmac.sources import airline_case, roster_for
-    from tarmac.trust import own_keys, read_log
+    from scenarios.airline.domain.parties import booking_of, trip_number
+    from tarmac.airline.explanation import Explainer, in_words, undisturbed
+    from tarmac.airline.answers import Answers
+    from tarmac.outputs.presenter import airline_plan
+    from tarmac.airline.roster import Roster
+    from tarmac.airline.cases import airline_case, roster_for
+    from tarmac.runs.trust import own_keys, read_log
     from workers.home import Home
 
     home = Home()

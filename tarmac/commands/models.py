@@ -75,7 +75,7 @@ class ModelOptions:
         """For `Settings.models`."""
         if brain == "policy":
             return None
-        from society.canonical import digest
+        from society.log.canonical import digest
         from society.model.endpoint import Endpoint
         from society.model.settings import Models
 

@@ -43,9 +43,9 @@ def run(
     Example: tarmac run storm-dfw --out out
     """
     began = time.time()
-    from society.opening import Settings
+    from society.log.opening import Settings
     from tarmac.outputs.folder import check_writable
-    from tarmac.sources import find_source
+    from tarmac.airline.cases import find_source
     from workers.engine import choose_engine, running
     from workers.home import Home
 
@@ -54,7 +54,7 @@ def run(
     check_writable(out)
     source, home = find_source(case, seed), Home()
     with running(choose_engine(engine, home)) as chosen:  # A private server starts while the rest loads.
-        from tarmac.conducting import Conductor
+        from tarmac.runs.service import Conductor
 
         conductor = Conductor(home, out, not no_worker, as_json, began)
         facts, roster = source.facts(settings, home.keys)
@@ -77,7 +77,7 @@ def resume(
 
     Example: tarmac resume 3f9c2a7be014
     """
-    from tarmac.conducting import Conductor
+    from tarmac.runs.service import Conductor
     from workers.home import Home
 
     conductor = Conductor(Home(), out, not no_worker, as_json)
@@ -92,14 +92,14 @@ def worker() -> None:
 
     Example: TEMPORAL_ADDRESS=localhost:7233 tarmac worker
     """
-    from tarmac.terminal import say
+    from tarmac.commands.terminal import say
     from workers.engine import choose_engine, running
     from workers.home import Home
-    from workers.patience import Patience
+    from workers.outages import OutageRetry
     from workers.worker import run_until_done, serve
 
     home = Home()
-    runner = Patience(say).retry(lambda: home.runner)
+    runner = OutageRetry(say).retry(lambda: home.runner)
     if strangers := [run.id for run in runner.store.runs() if run.next_step and run.key != runner.keys.public]:
         say(f"{len(strangers)} open run(s), such as {strangers[0]}, have another key. This worker leaves them alone.")
     with running(choose_engine("temporal", home)) as engine, suppress(KeyboardInterrupt):

@@ -8,7 +8,7 @@ from typer import Option
 
 from society.errors import BadInput
 from tarmac.commands.options import AllowOpen
-from tarmac.terminal import say
+from tarmac.commands.terminal import say
 
 
 def serve(
@@ -29,8 +29,8 @@ def serve(
     """
     from waitress.server import create_server
 
-    from tarmac.service.app import KEY_SHOWN, MEGABYTE, SAMPLE_KEY, SAMPLE_LOG, create_app
-    from tarmac.trust import given_key, log_file
+    from tarmac.web.app import KEY_SHOWN, MEGABYTE, SAMPLE_KEY, SAMPLE_LOG, create_app
+    from tarmac.runs.trust import given_key, log_file
     from workers.home import Home
 
     if log and key is None:

@@ -10,7 +10,7 @@ from scenarios.machine.entries import Turn
 from scenarios.machine.scenario import Attempt
 from scenarios.machine.seats import POST
 from scenarios.machine.world import START
-from society.procedure import Procedure
+from society.scenario.procedure import Procedure
 from society.tracing import STAGES
 from tarmac.outputs.page import render_page
 

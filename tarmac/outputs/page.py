@@ -6,7 +6,7 @@ from pathlib import Path
 # MiniJinja reads Jinja's language, and loads a page some thirty times faster than Jinja compiles it.
 from minijinja import Environment
 
-from scenarios.airline.wording import count
+from scenarios.airline.domain.wording import count
 
 TEMPLATES = Path(__file__).parent / "templates"
 FILTERS: dict[str, Callable[..., str]] = {

@@ -5,8 +5,8 @@ from collections import Counter
 from msgspec.structs import replace
 
 from benchmarks.cases import multiplied, with_one_more_cancellation
-from scenarios.airline.case import Network
-from scenarios.airline.displacement import displace
+from scenarios.airline.domain.case import Network
+from scenarios.airline.domain.displacement import displace
 from scenarios.airline.files.reader import read_case
 from scenarios.airline.files.writer import write_case
 from scenarios.airline.generators import GENERATORS

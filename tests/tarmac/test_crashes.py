@@ -7,11 +7,11 @@ from itertools import count, product
 import pytest
 from sqlalchemy import Engine, event, exc
 
-from activities import calling
-from society.ledger import ClaimLedger
-from society.runner import Runner
-from society.store import Store
-from society.verify import verify_log
+from activities import heartbeat
+from society.runtime.claim_ledger import ClaimLedger
+from society.runtime.runner import Runner
+from society.runtime.store import Store
+from society.scenario.verifier import verify_log
 from tests.services import new_database
 from tests.support import HUB_SMALL, KEYS, Installation, Negotiated, hub_small
 from tests.workers.harness import OnTemporal, here, undisturbed_log

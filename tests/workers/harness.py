@@ -8,14 +8,14 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from society.procedure import Request
-from society.verify import verify_log
+from society.scenario.procedure import Request
+from society.scenario.verifier import verify_log
 from tarmac.cli import exit_status
-from tarmac.sources import snapshot_of
+from tarmac.airline.cases import snapshot_of
 from tests.support import HUB_SMALL, KEYS, Installation, Negotiated, hub_small
 from workers.connection import connect_to
 from workers.durable_run import DurableRun
-from workers.patience import Patience
+from workers.outages import OutageRetry
 from workers.worker import make_worker
 from workflows.negotiation import Start
 
@@ -60,7 +60,7 @@ class OnTemporal(Negotiated):
             async with make_worker(client, taker or self.runner, **worker_options):
                 durable = DurableRun(client, self.store, run)
                 await durable.start(Start(run.first_step, events_per_segment))
-                return (await durable.drive(Patience(print, 60), lambda: None))[1]
+                return (await durable.drive(OutageRetry(print, 60), lambda: None))[1]
 
         return asyncio.run(come_to_rest())
 

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from society.store import Store
+from society.runtime.store import Store
 from tests.support import HUB_SMALL, Installation
 from tests.workers.harness import here
 from tests.workers.relay import Relay

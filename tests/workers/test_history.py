@@ -8,7 +8,7 @@ import pytest
 
 from activities.history import KEPT, HistoryKeeper
 from society.errors import Violation
-from society.verify import verify_log
+from society.scenario.verifier import verify_log
 from tests.support import HUB_SMALL, KEYS, SEED, Installation, Negotiated, hub_small, rows
 from tests.workers.harness import OnTemporal, here
 from workers.history import check_history

@@ -10,16 +10,16 @@ import pytest
 from sqlalchemy import Pool, event, make_url
 
 from society.errors import BadInput, RunFailed
-from society.keys import Keys
-from society.negotiation import Negotiation
-from society.runner import Runner
-from society.store import Store
+from society.log.keys import Keys
+from society.negotiation.procedure import Negotiation
+from society.runtime.runner import Runner
+from society.runtime.store import Store
 from tests.services import free_port
 from tests.support import HUB_SMALL, Installation, Negotiated, hub_small
 from tests.workers.harness import OnTemporal, eventually, here, undisturbed_log
 from tests.workers.relay import Relay
-from workers import patience
-from workers.patience import Patience
+from workers import outages
+from workers.outages import OutageRetry
 
 
 @pytest.fixture
@@ -226,7 +226,7 @@ def test_a_step_handed_to_a_runner_with_another_key_changes_nothing():
 def test_patience_speaks_once_in_a_while_and_runs_out(monkeypatch):
     clock, said = [0], []
     monkeypatch.setattr(patience, "monotonic", lambda: clock[0])
-    waiting = Patience(said.append, seconds=100)
+    waiting = OutageRetry(said.append, seconds=100)
     for clock[0], trouble in [(0, "it rains"), (10, "it rains"), (90, None), (95, "it rains"), (194, "it snows")]:
         waiting.endure(trouble)
     assert said == ["Waiting: it rains.", "Waiting: it rains.", "Waiting: it snows."]

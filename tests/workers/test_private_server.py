@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from society.errors import RunFailed
-from society.store import Store
+from society.runtime.store import Store
 from tests.services import program
 from tests.support import HUB_SMALL
 from tests.workers.harness import eventually, here, undisturbed_log

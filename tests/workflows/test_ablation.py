@@ -6,10 +6,10 @@ from temporalio.client import WorkflowExecutionStatus
 
 from activities.ablation import store_list
 from scenarios.airline.scenario import Airline
-from society.opening import Settings
-from society.runner import Runner
+from society.log.opening import Settings
+from society.runtime.runner import Runner
 from society.series import Listed
-from society.store import Store
+from society.runtime.store import Store
 from tests.support import KEYS
 from workers.connection import connect_to, task_queue, workflow_id
 from workers.durable_ablation import kept_history

@@ -1,15 +1,15 @@
 """The Passenger-Advocate wants no protected party failed or stranded. It alone knows needs and deadlines."""
 
-from scenarios.airline import names
-from scenarios.airline.case import Journey
+from scenarios.airline.ledger import names
+from scenarios.airline.domain.case import Journey
 from scenarios.airline.desks.extras import ExtrasPlan
-from scenarios.airline.measures import MOVED
-from scenarios.airline.parties import Trip
-from scenarios.airline.rules import Route
-from scenarios.airline.seats import Spare
-from scenarios.airline.world import AirlineWorld
-from society.claims import Bid, Score
-from society.desk import Desk, View
+from scenarios.airline.domain.measures import MOVED
+from scenarios.airline.domain.parties import Trip
+from scenarios.airline.domain.rules import Route
+from scenarios.airline.ledger.seats import Spare
+from scenarios.airline.ledger.world import AirlineWorld
+from society.ledger.claims import Bid, Score
+from society.negotiation.desk import Desk, View
 
 STAKES = (8, 6, 5, 3)  # By class, in the rulebook's order.
 

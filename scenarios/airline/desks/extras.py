@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from scenarios.airline import names
-from scenarios.airline.case import Flight
-from scenarios.airline.world import AirlineWorld
-from society.claims import Claim
-from society.desk import View
+from scenarios.airline.ledger import names
+from scenarios.airline.domain.case import Flight
+from scenarios.airline.ledger.world import AirlineWorld
+from society.ledger.claims import Claim
+from society.negotiation.desk import View
 
 
 class ExtrasPlan:

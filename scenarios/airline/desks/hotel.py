@@ -1,10 +1,10 @@
 """Hotel wants overnight parties housed within budget. It alone knows rooms, rates and the budget."""
 
-from scenarios.airline import names
-from scenarios.airline.housing import house
-from scenarios.airline.world import AirlineWorld
-from society.claims import Bid
-from society.desk import Desk, View
+from scenarios.airline.ledger import names
+from scenarios.airline.ledger.housing import house
+from scenarios.airline.ledger.world import AirlineWorld
+from society.ledger.claims import Bid
+from society.negotiation.desk import Desk, View
 
 
 def uncontested_parties(world: AirlineWorld, view: View) -> list[str]:

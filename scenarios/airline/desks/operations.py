@@ -4,11 +4,11 @@ from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Iterable
 
-from scenarios.airline import names
-from scenarios.airline.case import Flight
-from scenarios.airline.world import AirlineWorld
-from society.claims import Bid, Objection
-from society.desk import Desk, View
+from scenarios.airline.ledger import names
+from scenarios.airline.domain.case import Flight
+from scenarios.airline.ledger.world import AirlineWorld
+from society.ledger.claims import Bid, Objection
+from society.negotiation.desk import Desk, View
 
 
 class Objector(Desk):

@@ -4,16 +4,16 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from scenarios.airline import names
-from scenarios.airline.case import Journey
+from scenarios.airline.ledger import names
+from scenarios.airline.domain.case import Journey
 from scenarios.airline.desks.extras import ExtrasPlan
-from scenarios.airline.facts import Cohort
-from scenarios.airline.parties import Trip
-from scenarios.airline.rules import Route
-from scenarios.airline.seats import Spare
-from scenarios.airline.world import AirlineWorld
-from society.claims import Bid, Claim, Contest
-from society.desk import Desk, View
+from scenarios.airline.ledger.facts import Cohort
+from scenarios.airline.domain.parties import Trip
+from scenarios.airline.domain.rules import Route
+from scenarios.airline.ledger.seats import Spare
+from scenarios.airline.ledger.world import AirlineWorld
+from society.ledger.claims import Bid, Claim, Contest
+from society.negotiation.desk import Desk, View
 
 SWAP_STAKE = 1
 

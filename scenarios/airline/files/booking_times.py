@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 
-from scenarios.airline.booked_trips import BookedTrip, booked_trips, divide
-from scenarios.airline.case import Booking, Flight
+from scenarios.airline.domain.booked_trips import BookedTrip, booked_trips, divide
+from scenarios.airline.domain.case import Booking, Flight
 from scenarios.airline.files.dates import WIDEST_OFFSET
 from scenarios.airline.files.faults import Unusable, quote
 from scenarios.airline.files.itineraries import Itinerary
 from scenarios.airline.files.times import on_local_clock, to_moment
-from scenarios.airline.rules import Rules
+from scenarios.airline.domain.rules import Rules
 
 
 class BookingTimes:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
-from scenarios.airline.case import Booking
+from scenarios.airline.domain.case import Booking
 from scenarios.airline.files import limits
 from scenarios.airline.files.booking_times import BookingTimes
 from scenarios.airline.files.cells import hours_as_minutes, whole_number, yes_or_no

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from datetime import tzinfo
 from itertools import pairwise
 
-from scenarios.airline.airports import find_zone, zone_offset
-from scenarios.airline.case import DAY, ClockChange, Flight
+from scenarios.airline.domain.airports import find_zone, zone_offset
+from scenarios.airline.domain.case import DAY, ClockChange, Flight
 
 _DAYS_BEFORE, _DAYS_AFTER = 1, 3  # Around the case, in which a change of clocks can matter to a night.
 

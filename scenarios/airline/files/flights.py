@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from scenarios.airline.case import CABINS, Flight, Terms
+from scenarios.airline.domain.case import CABINS, Flight, Terms
 from scenarios.airline.files import limits
 from scenarios.airline.files.cells import airport_code, whole_money, whole_number
 from scenarios.airline.files.clocks import Clocks

@@ -7,7 +7,7 @@ from itertools import accumulate, chain, pairwise
 
 from msgspec import Struct
 
-from scenarios.airline.case import CABINS
+from scenarios.airline.domain.case import CABINS
 from scenarios.airline.files import limits
 from scenarios.airline.files.cells import identifier
 from scenarios.airline.files.faults import Unusable, quote

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from scenarios.airline.airports import find_airport
+from scenarios.airline.domain.airports import find_airport
 from scenarios.airline.files.cells import airport_code
 from scenarios.airline.files.faults import Unusable
 from scenarios.airline.files.spelling import near_miss

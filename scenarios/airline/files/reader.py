@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from scenarios.airline.case import Case, Network
+from scenarios.airline.domain.case import Case, Network
 from scenarios.airline.files.booking_times import BookingTimes
 from scenarios.airline.files.bookings import BOOKINGS, Manifest, read_bookings
 from scenarios.airline.files.faults import CaseError, Fault, Unusable
@@ -20,7 +20,7 @@ from scenarios.airline.files.resources import CREWS, GATES, HOTELS, read_crews, 
 from scenarios.airline.files.settings import Settings, read_settings
 from scenarios.airline.files.sheets import read_rows
 from scenarios.airline.files.table import Table
-from scenarios.airline.rules import Rules
+from scenarios.airline.domain.rules import Rules
 
 _LAYOUTS = (FLIGHTS, BOOKINGS, CREWS, GATES, HOTELS, AIRPORTS, GROUND)
 

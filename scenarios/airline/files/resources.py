@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from scenarios.airline.case import Crew, Gate, Hotel
+from scenarios.airline.domain.case import Crew, Gate, Hotel
 from scenarios.airline.files import limits
 from scenarios.airline.files.cells import CURRENCY_SIGNS, airport_code, money, whole_number, yes_or_no
 from scenarios.airline.files.clocks import Clocks

@@ -12,7 +12,7 @@ import msgspec
 from scenarios.airline.files.document import Document
 from scenarios.airline.files.faults import Fault, Unusable, quote
 from scenarios.airline.files.spelling import did_you_mean, fold
-from scenarios.airline.rulebook import BUILT_IN, Protected, Rulebook, Section, built_in, compose
+from scenarios.airline.rulebooks.rulebook import BUILT_IN, Protected, Rulebook, Section, built_in, compose
 
 _CLASSES = get_args(Protected)
 _ALL_CLASSES = f"List each of {', '.join(_CLASSES)} once, the most protected first."

@@ -7,7 +7,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from scenarios.airline.case import Terms
+from scenarios.airline.domain.case import Terms
 from scenarios.airline.files import limits
 from scenarios.airline.files.cells import hours_as_minutes, identifier, money, whole_number, yes_or_no
 from scenarios.airline.files.dates import parse_time
@@ -16,7 +16,7 @@ from scenarios.airline.files.faults import Fault, Unusable, quote
 from scenarios.airline.files.rulebook_file import read_rulebook
 from scenarios.airline.files.spelling import did_you_mean, fold, visible
 from scenarios.airline.files.times import Clock, ambiguous_date, to_moment
-from scenarios.airline.rulebook import BUILT_IN, Rulebook, built_in
+from scenarios.airline.rulebooks.rulebook import BUILT_IN, Rulebook, built_in
 
 _WRITE_NOW = "Write the moment of planning with its UTC offset: now = 2026-01-15T14:00:00-06:00"
 

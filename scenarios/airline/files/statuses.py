@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from scenarios.airline.case import Status
+from scenarios.airline.domain.case import Status
 from scenarios.airline.files.cells import airport_code, is_yes, one_of
 from scenarios.airline.files.faults import quote
 from scenarios.airline.files.spelling import fold, visible

@@ -4,8 +4,8 @@ from collections.abc import Callable, Hashable, Sequence, Set
 from datetime import datetime, timedelta
 from typing import NamedTuple, TypeVar
 
-from scenarios.airline.airports import EPOCH, MINUTE, find_zone, zone_offset
-from scenarios.airline.case import DAY
+from scenarios.airline.domain.airports import EPOCH, MINUTE, find_zone, zone_offset
+from scenarios.airline.domain.case import DAY
 from scenarios.airline.files.dates import Spelling, parse_time
 from scenarios.airline.files.faults import Unusable, quote
 from scenarios.airline.files.table import Table

@@ -9,8 +9,8 @@ from pathlib import Path
 import msgspec
 import tomli_w
 
-from scenarios.airline.airports import EPOCH, find_zone, zone_offset
-from scenarios.airline.case import Booking, Case, Crew, Flight
+from scenarios.airline.domain.airports import EPOCH, find_zone, zone_offset
+from scenarios.airline.domain.case import Booking, Case, Crew, Flight
 from scenarios.airline.files.bookings import BOOKINGS
 from scenarios.airline.files.clocks import readings
 from scenarios.airline.files.flights import FLIGHTS
@@ -19,7 +19,7 @@ from scenarios.airline.files.layout import Layout
 from scenarios.airline.files.needs import ASSISTANCE, MEDICAL, MINOR
 from scenarios.airline.files.network import AIRPORTS, GROUND
 from scenarios.airline.files.resources import CREWS, GATES, HOTELS
-from scenarios.airline.rulebook import BUILT_IN, built_in
+from scenarios.airline.rulebooks.rulebook import BUILT_IN, built_in
 
 RULEBOOK_FILE = "rulebook.toml"
 

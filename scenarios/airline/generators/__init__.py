@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from scenarios.airline.case import Case
+from scenarios.airline.domain.case import Case
 from scenarios.airline.generators.evening import crew_evening
 from scenarios.airline.generators.hub import hub_bank
 from scenarios.airline.generators.storm import storm_dfw

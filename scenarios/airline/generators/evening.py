@@ -5,9 +5,9 @@ import random
 from datetime import date
 from functools import partial
 
-from scenarios.airline.case import Booking, Case, Flight, Gate, Hotel, Terms
+from scenarios.airline.domain.case import Booking, Case, Flight, Gate, Hotel, Terms
 from scenarios.airline.generators.parts import Day, booking_on, party_sizes, scatter, with_references
-from scenarios.airline.rulebook import built_in
+from scenarios.airline.rulebooks.rulebook import built_in
 
 FRANKFURT = Day("FRA", date(2026, 9, 11))
 PASSENGERS = 150  # On the four cancelled flights.

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from datetime import date
 from typing import Any
 
-from scenarios.airline.case import Booking, Case, Flight, Hotel, Network, Terms
+from scenarios.airline.domain.case import Booking, Case, Flight, Hotel, Network, Terms
 from scenarios.airline.generators.parts import Day, booking_on, party_sizes, scatter, with_references
-from scenarios.airline.rulebook import built_in
+from scenarios.airline.rulebooks.rulebook import built_in
 
 CHICAGO = Day("ORD", date(2026, 7, 9))
 MISCONNECTED, DIVERTED, DELAYED = 120, 12, 10  # Passengers.

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from scenarios.airline.airports import EPOCH, MINUTE, find_zone, zone_offset
-from scenarios.airline.case import Booking, Crew, Flight
+from scenarios.airline.domain.airports import EPOCH, MINUTE, find_zone, zone_offset
+from scenarios.airline.domain.case import Booking, Crew, Flight
 
 PARTY_SIZES = (1, 1, 1, 1, 1, 2, 2, 2, 3, 4)
 TIERS = (0, 0, 0, 0, 0, 0, 1, 1, 2, 3)

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
-from scenarios.airline import names
-from scenarios.airline.world import AirlineWorld
-from society.claims import Contest, Score
-from society.holdings import total
+from scenarios.airline.ledger import names
+from scenarios.airline.ledger.world import AirlineWorld
+from society.ledger.claims import Contest, Score
+from society.ledger.holdings import total
 from society.model.settings import Consultation
 
 FEWEST_CALLS, MOST_CALLS = 23, 150

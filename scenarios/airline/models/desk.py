@@ -6,13 +6,13 @@ from scenarios.airline.models.agendas import AGENDAS
 from scenarios.airline.models.allowance import Allowance
 from scenarios.airline.models.answers import TOOLS, Positions
 from scenarios.airline.models.bids import bid_from, listed
-from scenarios.airline.models.docket import Docket
+from scenarios.airline.models.agenda import Agenda
 from scenarios.airline.models.sheet import handbook
-from scenarios.airline.world import AirlineWorld
-from society.claims import Bid, Contest
-from society.desk import Desk, View, granting
-from society.entries import Paper
-from society.model.oracle import Oracle
+from scenarios.airline.ledger.world import AirlineWorld
+from society.ledger.claims import Bid, Contest
+from society.negotiation.desk import Desk, View, granting
+from society.negotiation.entries import Paper
+from society.model.gateway import ModelGateway
 from society.model.prompt import Prompt, read_answer, read_calls
 from society.model.question import Reply, Unusable
 
@@ -24,21 +24,21 @@ class ModelDesk(Desk):
         self,
         world: AirlineWorld,
         policy: Desk,
-        oracle: Oracle,
+        gateway: ModelGateway,
         allowance: Allowance,
         heard: Sequence[Sequence[Contest]],
         manner: str = "",
     ) -> None:
         """`heard` are the disputes of this round that go to the model. `manner` adds to the desk's brief."""
         self.name = policy.name
-        self._world, self._policy, self._oracle, self._allowance = world, policy, oracle, allowance
+        self._world, self._policy, self._gateway, self._allowance = world, policy, gateway, allowance
         self._heard, self._manner = heard, manner
         self._papers: dict[str, Paper] | None = None  # By each dispute's first subject.
 
     def bid(self, view: View) -> Bid:
-        docket = Docket(self._world, view, self.name)
-        AGENDAS[self.name](docket)
-        if not (docket.cohorts or docket.contests or docket.reviews):
+        agenda = Agenda(self._world, view, self.name)
+        AGENDAS[self.name](agenda)
+        if not (agenda.cohorts or agenda.contests or agenda.reviews):
             return Bid()
         if not self._allowance.take_turn():
             return self._policy.bid(view)
@@ -46,13 +46,13 @@ class ModelDesk(Desk):
             f"You are {self.name}. Bid for round {view.round}. "
             f"Your balance is {view.balance}, and the cap on a stake is {view.stake_cap}. {self._manner}"
         )
-        prompt = Prompt(handbook(), docket.sheet.text(heading.strip()), tools=TOOLS)
-        bid = self._oracle.consult(
-            self.name, prompt, lambda reply: bid_from(read_calls(reply, TOOLS), docket), Bid.count_moves
+        prompt = Prompt(handbook(), agenda.sheet.text(heading.strip()), tools=TOOLS)
+        bid = self._gateway.consult(
+            self.name, prompt, lambda reply: bid_from(read_calls(reply, TOOLS), agenda), Bid.count_moves
         )
         if bid is None:
             return self._policy.bid(view)
-        return bid if docket.is_complete else _with_the_rest(bid, self._policy.bid(view), docket.subjects)
+        return bid if agenda.is_complete else _with_the_rest(bid, self._policy.bid(view), agenda.subjects)
 
     def argue(self, view: View, contests: Sequence[Contest]) -> Paper:
         if self._papers is None:
@@ -61,13 +61,13 @@ class ModelDesk(Desk):
 
     def _write_papers(self, view: View) -> dict[str, Paper]:
         """For all of the round's disputes in one call."""
-        docket = Docket(self._world, view, self.name)
+        agenda = Agenda(self._world, view, self.name)
         disputes: dict[str, tuple[str, dict[str, list[Contest]]]] = {}
         for contests in self._heard:
             if any(self.name in (contest.claim.desk, *contest.rivals) for contest in contests):
-                label, before = f"D{len(disputes) + 1}", set(docket.contests)
-                docket.add_contests(contests, dispute=label)
-                if rows := {row: group for row, group in docket.contests.items() if row not in before}:
+                label, before = f"D{len(disputes) + 1}", set(agenda.contests)
+                agenda.add_contests(contests, dispute=label)
+                if rows := {row: group for row, group in agenda.contests.items() if row not in before}:
                     disputes[label] = contests[0].claim.subject, rows
         if not disputes:
             return {}
@@ -77,15 +77,15 @@ class ModelDesk(Desk):
             for position in read_answer(reply, Positions).papers:
                 subject, rows = listed(position.dispute, disputes, "a dispute")
                 granted = {c.claim.subject: c for row in position.grant for c in listed(row, rows, "a contest in it")}
-                argument = docket.sheet.in_plain_words(position.argument)
+                argument = agenda.sheet.in_plain_words(position.argument)
                 papers[subject] = Paper(self.name, granting(list(granted.values())), argument)
             if len(papers) < len(disputes):
                 raise Unusable(f"Give one paper for each of: {' '.join(disputes)}.")
             return papers
 
         heading = f"You are {self.name}. Give your papers, as JSON, for: {' '.join(disputes)}. {self._manner}"
-        prompt = Prompt(handbook(), docket.sheet.text(heading.strip()), answer=Positions, max_tokens=PAPER_TOKENS)
-        return self._oracle.consult(self.name, prompt, read, lambda _: 0) or {}
+        prompt = Prompt(handbook(), agenda.sheet.text(heading.strip()), answer=Positions, max_tokens=PAPER_TOKENS)
+        return self._gateway.consult(self.name, prompt, read, lambda _: 0) or {}
 
 
 def _with_the_rest(chosen: Bid, policy: Bid, answered: set[str]) -> Bid:

@@ -4,23 +4,23 @@ checked, and says why."""
 import json
 from collections.abc import Iterable, Mapping, Sequence
 
-from scenarios.airline import names
-from scenarios.airline.duty_manager import DutyManager
+from scenarios.airline.ledger import names
+from scenarios.airline.desks.duty_manager import DutyManager
 from scenarios.airline.models.answers import Decision
 from scenarios.airline.models.bids import listed
 from scenarios.airline.models.sheet import LONGEST_REMARK, Sheet, handbook
-from scenarios.airline.optimiser import optimise
-from scenarios.airline.world import AirlineWorld
-from society.citation import Weighed, weigh
-from society.claims import Allocation, Contest
-from society.desk import granting
-from society.entries import Dispute
-from society.holdings import Holdings
-from society.mediator import Option
-from society.model.oracle import Oracle
+from scenarios.airline.solver.allocation import optimise
+from scenarios.airline.ledger.world import AirlineWorld
+from society.negotiation.citation import Weighed, weigh
+from society.ledger.claims import Allocation, Contest
+from society.negotiation.desk import granting
+from society.negotiation.entries import Dispute
+from society.ledger.holdings import Holdings
+from society.negotiation.mediator import Option
+from society.model.gateway import ModelGateway
 from society.model.prompt import Prompt, read_answer
 from society.model.question import Reply, Unusable
-from society.world import TIE_BREAK
+from society.ledger.world import TIE_BREAK
 
 PASSAGES_FOUND = 4
 LONGEST_PASSAGE = 800
@@ -29,10 +29,10 @@ RULING_TOKENS = 600
 
 class ModelDutyManager(DutyManager):
     def __init__(
-        self, world: AirlineWorld, deadline: float | None, oracle: Oracle, heard: Sequence[Sequence[Contest]]
+        self, world: AirlineWorld, deadline: float | None, gateway: ModelGateway, heard: Sequence[Sequence[Contest]]
     ) -> None:
         super().__init__(world, deadline)
-        self._oracle = oracle
+        self._gateway = gateway
         self._heard = {contests[0].claim.subject for contests in heard}
 
     def propose(self, contests: Sequence[Contest], holdings: Holdings) -> Iterable[Allocation]:
@@ -78,7 +78,7 @@ class ModelDutyManager(DutyManager):
 
         heading = f"You are {names.DUTY_MANAGER}. Give your ruling as JSON. Measures are in the rulebook's order."
         prompt = Prompt(handbook(), sheet.text(heading), "mediator", answer=Decision, max_tokens=RULING_TOKENS)
-        return self._oracle.consult(names.DUTY_MANAGER, prompt, read) or super().choose(dispute, options, holdings)
+        return self._gateway.consult(names.DUTY_MANAGER, prompt, read) or super().choose(dispute, options, holdings)
 
     def _effects(self, weighed: Weighed, holdings: Holdings) -> Mapping[str, object]:
         if weighed.breach:
@@ -98,7 +98,7 @@ class ModelDutyManager(DutyManager):
         query = f"Which plan is better? At issue: {', '.join([*at_issue, *broken]) or 'a tie'}."
         texts = [f"{passage.source}: {passage.text[:LONGEST_PASSAGE]}" for passage in rulebook.values()]
         ids = list(rulebook)
-        return {ids[place] for place in self._oracle.nearest(query, texts, PASSAGES_FOUND)}
+        return {ids[place] for place in self._gateway.nearest(query, texts, PASSAGES_FOUND)}
 
 
 def _quoted(text: str, most_bytes: int) -> str:

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from functools import cache
 from importlib.resources import files
 
-from scenarios.airline import names
-from scenarios.airline.case import CABINS, Flight
-from scenarios.airline.parties import Trip
-from scenarios.airline.rules import Route
-from scenarios.airline.world import AirlineWorld
+from scenarios.airline.ledger import names
+from scenarios.airline.domain.case import CABINS, Flight
+from scenarios.airline.domain.parties import Trip
+from scenarios.airline.domain.rules import Route
+from scenarios.airline.ledger.world import AirlineWorld
 
 # A tokenizer makes at most a token of a byte, so with the handbook a prompt stays under 16,000.
 MOST_BYTES = 11_000

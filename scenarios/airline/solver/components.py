@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 
-from scenarios.airline.case import CABINS, Journey
-from scenarios.airline.measures import is_served
-from scenarios.airline.parties import Trip
-from scenarios.airline.rules import Route
+from scenarios.airline.domain.case import CABINS, Journey
+from scenarios.airline.domain.measures import is_served
+from scenarios.airline.domain.parties import Trip
+from scenarios.airline.domain.rules import Route
 from scenarios.airline.solver.problem import Demand, Problem
 from scenarios.airline.solver.staffing import Extra, find_extras
 

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from scenarios.airline.measures import INCONVENIENCE
-from scenarios.airline.solver.engine import Clock, Engine
+from scenarios.airline.domain.measures import INCONVENIENCE
+from scenarios.airline.solver.highs import Clock, Engine
 from scenarios.airline.solver.program import Floats, Ints, Program, Score
 from scenarios.airline.solver.relaxation import WHOLE, Relaxation
 

@@ -8,8 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
-from scenarios.airline.measures import INCONVENIENCE, MOVED
-from scenarios.airline.solver.engine import Clock, OutOfTimeError
+from scenarios.airline.domain.measures import INCONVENIENCE, MOVED
+from scenarios.airline.solver.highs import Clock, OutOfTimeError
 from scenarios.airline.solver.search import Search
 
 MOST_THREADS = 8

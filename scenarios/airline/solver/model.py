@@ -10,9 +10,9 @@ from collections import Counter, defaultdict
 
 import numpy as np
 
-from scenarios.airline.case import CABINS, Journey, Seat
-from scenarios.airline.measures import INCONVENIENCE, Toll, Traveller, cabin_cost, inconvenience
-from scenarios.airline.rules import Route
+from scenarios.airline.domain.case import CABINS, Journey, Seat
+from scenarios.airline.domain.measures import INCONVENIENCE, Toll, Traveller, cabin_cost, inconvenience
+from scenarios.airline.domain.rules import Route
 from scenarios.airline.solver.components import Component, Menu
 from scenarios.airline.solver.plans import Allotment, journey_score
 from scenarios.airline.solver.problem import Problem, Staffing

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from scenarios.airline import names
-from scenarios.airline.case import Journey
-from scenarios.airline.seats import Spare
+from scenarios.airline.ledger import names
+from scenarios.airline.domain.case import Journey
+from scenarios.airline.ledger.seats import Spare
 from scenarios.airline.solver.components import Cohort, Component
 from scenarios.airline.solver.problem import Problem
 from scenarios.airline.solver.program import Score

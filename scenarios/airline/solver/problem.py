@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from scenarios.airline.case import Crew, Gate, Journey, Seat
-from scenarios.airline.measures import Measures
-from scenarios.airline.parties import Trip
-from scenarios.airline.timetable import Timetable
+from scenarios.airline.domain.case import Crew, Gate, Journey, Seat
+from scenarios.airline.domain.measures import Measures
+from scenarios.airline.domain.parties import Trip
+from scenarios.airline.domain.timetable import Timetable
 
 
 @dataclass(frozen=True, slots=True)

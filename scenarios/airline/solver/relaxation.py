@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scenarios.airline.measures import INCONVENIENCE, UNSEATED
-from scenarios.airline.solver.engine import Clock, Engine
+from scenarios.airline.domain.measures import INCONVENIENCE, UNSEATED
+from scenarios.airline.solver.highs import Clock, Engine
 from scenarios.airline.solver.program import Floats, Program, Score
 
 NOISE = 1e-3  # Far above the error of a linear programme's value, and always allowed for on the safe side.

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from scenarios.airline.measures import INCONVENIENCE
+from scenarios.airline.domain.measures import INCONVENIENCE
 from scenarios.airline.solver.dive import dive
-from scenarios.airline.solver.engine import Clock, Engine
+from scenarios.airline.solver.highs import Clock, Engine
 from scenarios.airline.solver.program import Floats, Program, Score
 from scenarios.airline.solver.relaxation import WHOLE, Relaxation, relax, round_up
 

@@ -3,10 +3,10 @@
 import time
 from collections.abc import Sequence
 
-from scenarios.airline.case import Journey
+from scenarios.airline.domain.case import Journey
 from scenarios.airline.solver.components import Component, split
 from scenarios.airline.solver.effort import QUICK, THOROUGH, pursue
-from scenarios.airline.solver.engine import Clock
+from scenarios.airline.solver.highs import Clock
 from scenarios.airline.solver.model import Model
 from scenarios.airline.solver.plans import deal, standing_allotment, top_up, total_score
 from scenarios.airline.solver.problem import Problem, Solution, Staffing

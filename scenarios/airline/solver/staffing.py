@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scenarios.airline.case import Crew, Flight, Gate
-from scenarios.airline.rules import Rules
+from scenarios.airline.domain.case import Crew, Flight, Gate
+from scenarios.airline.domain.rules import Rules
 from scenarios.airline.solver.problem import Problem, Staffing
 from scenarios.airline.solver.program import Builder, Floats
 

@@ -7,17 +7,17 @@ from random import Random
 
 from msgspec.structs import replace
 
-from scenarios.airline.case import CABINS, DAY, Booking, Case, Crew, Flight, Gate, Hotel, Journey, Network, Terms
-from scenarios.airline.facts import disruption_of
-from scenarios.airline.optimiser import problem_of
-from scenarios.airline.parties import Trip
-from scenarios.airline.rulebook import built_in
-from scenarios.airline.rules import Route
+from scenarios.airline.domain.case import CABINS, DAY, Booking, Case, Crew, Flight, Gate, Hotel, Journey, Network, Terms
+from scenarios.airline.ledger.facts import disruption_of
+from scenarios.airline.solver.allocation import problem_of
+from scenarios.airline.domain.parties import Trip
+from scenarios.airline.rulebooks.rulebook import built_in
+from scenarios.airline.domain.rules import Route
 from scenarios.airline.solver.problem import Demand, Problem, Staffing
-from scenarios.airline.timetable import Timetable
-from scenarios.airline.world import AirlineWorld
-from society.holdings import Holdings, total
-from society.keys import Keys
+from scenarios.airline.domain.timetable import Timetable
+from scenarios.airline.ledger.world import AirlineWorld
+from society.ledger.holdings import Holdings, total
+from society.log.keys import Keys
 
 NOW = 20_000 * DAY + 14 * 60
 AIRPORTS = ("AAA", "BBB", "CCC", "DDD")

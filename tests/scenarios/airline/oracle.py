@@ -6,8 +6,8 @@ It takes the run's word for which of a booking's flights make a trip, and how fa
 from collections import Counter
 from itertools import combinations, pairwise
 
-from scenarios.airline.case import CABINS
-from scenarios.airline.parties import booking_of, trip_number
+from scenarios.airline.domain.case import CABINS
+from scenarios.airline.domain.parties import booking_of, trip_number
 
 
 class Oracle:

@@ -7,9 +7,9 @@ from scenarios.machine.game import Game
 from scenarios.machine.policy import cooperate
 from scenarios.machine.scenario import Machine
 from scenarios.machine.teams import ARMS
-from society.opening import Settings
-from society.runner import Runner
-from society.store import Store
+from society.log.opening import Settings
+from society.runtime.runner import Runner
+from society.runtime.store import Store
 from tests.support import KEYS
 
 SETUP = Machine().facts(Settings(), KEYS)

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from society.errors import Violation
-from society.log import Head
-from society.verify import verify_log
+from society.log.chain import Head
+from society.scenario.verifier import verify_log
 from tests.scenarios.machine.attempts import SECRETS, call, logged, played, scripted
 from tests.support import KEYS
 from tests.workers.harness import here

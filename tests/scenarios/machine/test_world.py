@@ -8,8 +8,8 @@ from scenarios.machine.scenario import Machine
 from scenarios.machine.seats import CREW, INSTRUMENTS, SOLO, TOOLS
 from scenarios.machine.witnesses import are_sound, mint
 from scenarios.machine.world import DOCUMENTS, START, operate
-from society.keys import Keys
-from society.opening import Settings
+from society.log.keys import Keys
+from society.log.opening import Settings
 from tests.scenarios.machine.attempts import SECRETS, call
 from tests.support import KEYS
 

@@ -1,17 +1,17 @@
 import pytest
 
-from society.keys import Keys
+from society.log.keys import Keys
 from society.library import PlainScenario
-from society.model.asker import Asker
+from society.runtime.model_calls.asker import Asker
 from society.model.endpoint import Endpoint
-from society.model.oracle import Oracle
+from society.model.gateway import ModelGateway
 from society.model.prompt import Prompt
 from society.model.question import Unanswered
 from society.model.settings import OPTION, Models, Spending
-from society.opening import Settings
-from society.runner import Runner
-from society.steps import Step
-from society.store import Store
+from society.log.opening import Settings
+from society.runtime.runner import Runner
+from society.receipts import Step
+from society.runtime.store import Store
 from tests.standin import KEY, Says, StandIn
 
 MODELS = Models(is_hosted=False)
@@ -29,26 +29,26 @@ class Asking:
     def spend(self, **spending):
         self.store.set_options(self.run, {OPTION: spending})
 
-    def oracle(self, models=MODELS):
-        return Oracle(self.asker.answers, models, Spending(), Step(self.run, 1, "commit"), seed=0)
+    def gateway(self, models=MODELS):
+        return ModelGateway(self.asker.answers, models, Spending(), Step(self.run, 1, "commit"), seed=0)
 
     def pose(self, text="Speak.", models=MODELS, **prompt):
         with pytest.raises(Unanswered) as unanswered:
-            self.oracle(models).consult("desk", Prompt("Be brief.", text, **prompt), lambda reply: reply)
+            self.gateway(models).consult("desk", Prompt("Be brief.", text, **prompt), lambda reply: reply)
         self.asker.answers.pose(self.run, models, unanswered.value.questions)
         return unanswered.value.questions[0].id
 
     def ask(self, *arguments, with_retries=False, **prompt):
         question = self.pose(*arguments, **prompt)
-        (self.asker.answer_patiently if with_retries else self.asker.answer)(self.run, question)
+        (self.asker.answer_with_retries if with_retries else self.asker.answer)(self.run, question)
         return self.asker.answers.reply(self.run, question)
 
     def settle(self, work, models=MODELS):
-        """Does `work(oracle)` as an engine would: again and again, until it has all its answers."""
+        """Does `work(gateway)` as an engine would: again and again, until it has all its answers."""
         while True:
-            oracle = self.oracle(models)
+            gateway = self.gateway(models)
             try:
-                return work(oracle), oracle.consulted
+                return work(gateway), gateway.consulted
             except Unanswered as unanswered:
                 self.asker.answers.pose(self.run, models, unanswered.questions)
                 for question in unanswered.questions:

@@ -1,7 +1,7 @@
 import pytest
 
-from society.model.batch import MOST_TRIES, advance
-from society.model.bill import bill
+from society.runtime.model_calls.batch import MOST_TRIES, advance
+from society.runtime.model_calls.bill import bill
 from society.model.faults import Outage
 from tests.standin import Fails, Says
 

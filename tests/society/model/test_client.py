@@ -6,8 +6,8 @@ import pytest
 from pydantic import BaseModel
 
 from society.errors import BadInput, RunFailed
-from society.model.asker import Asker
-from society.model.bill import bill
+from society.runtime.model_calls.asker import Asker
+from society.runtime.model_calls.bill import bill
 from society.model.endpoint import Endpoint
 from society.model.faults import Outage, Paused, seconds_to_wait
 from society.model.prompt import Prompt, read_answer, read_calls, request_for
@@ -160,9 +160,9 @@ def test_a_base_url_that_is_none_is_refused(monkeypatch, url):
 
 
 def test_an_unusable_answer_gets_one_retry_with_the_reason(asking):
-    def count(oracle):
+    def count(gateway):
         prompt = Prompt("Be brief.", "Count, in JSON.", answer=Count)
-        return oracle.consult("desk", prompt, lambda reply: read_answer(reply, Count).number)
+        return gateway.consult("desk", prompt, lambda reply: read_answer(reply, Count).number)
 
     asking.server.upsets += [says_json({"number": "many"}), Says('<think>{hm}</think>```json\n{"number": 3}\n```')]
     assert asking.settle(count) == (3, [Consultation("desk", "retried", 2, 1)])
@@ -183,18 +183,18 @@ def test_after_two_unusable_answers_the_turn_falls_back(asking, says):
 
 def test_a_prompt_that_moderation_blocked_is_never_sent_again(asking):
     asking.server.upsets.append(Fails(400, "data_inspection_failed"))
-    result = asking.settle(lambda oracle: oracle.consult("desk", Prompt("", "Speak."), lambda reply: reply.text))
+    result = asking.settle(lambda gateway: gateway.consult("desk", Prompt("", "Speak."), lambda reply: reply.text))
     assert result == (None, [Consultation("desk", "fallback", 1)])
     assert asking.server.attempts == 1
 
 
 def test_retrieval_finds_the_nearest_text_and_embeds_each_text_once(asking):
     texts = [f"filler {'about nothing ' * n}" for n in range(22)] + ["crews land within their duty period"]
-    assert asking.settle(lambda oracle: oracle.nearest("duty period of crews", texts, 1))[0] == [22]
+    assert asking.settle(lambda gateway: gateway.nearest("duty period of crews", texts, 1))[0] == [22]
     assert [len(body["input"]) for body in asking.server.embeddings] == [10, 10, 4]
-    asking.another("later").settle(lambda oracle: oracle.nearest("filler", texts, 1))
+    asking.another("later").settle(lambda gateway: gateway.nearest("filler", texts, 1))
     assert asking.server.embeddings[3]["input"] == ["filler"]
-    assert asking.oracle(Models(is_hosted=False, embedding=None)).nearest("crews", texts, 1) == list(range(23))
+    assert asking.gateway(Models(is_hosted=False, embedding=None)).nearest("crews", texts, 1) == list(range(23))
 
 
 def test_a_local_server_gets_its_own_switch_for_thinking_and_may_have_a_schema():

@@ -5,12 +5,12 @@ from collections import Counter
 import pytest
 from msgspec.structs import replace
 
-from scenarios.airline.arms import ARMS, DEVIATIONS, POLICIES
-from scenarios.airline.blind import blind_greedy, check
-from scenarios.airline.facts import disruption_of
+from scenarios.airline.arms.catalogue import ARMS, DEVIATIONS, POLICIES
+from scenarios.airline.arms.blind import blind_greedy, check
+from scenarios.airline.ledger.facts import disruption_of
 from scenarios.airline.generators import GENERATORS
-from scenarios.airline.measures import INCONVENIENCE, MOVED
-from scenarios.airline.world import AirlineWorld
+from scenarios.airline.domain.measures import INCONVENIENCE, MOVED
+from scenarios.airline.ledger.world import AirlineWorld
 from tarmac.bench.design import lay_out
 from tarmac.bench.figures import FAILURES, blind_figures, stakes_of
 from tarmac.bench.results import WORSE_OFF, Result, add_losers

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from scenarios.airline.measures import REPORTED
+from scenarios.airline.domain.measures import REPORTED
 from society.errors import BadInput
 from society.model.settings import Models
 from tarmac.bench.design import lay_out, read_seeds

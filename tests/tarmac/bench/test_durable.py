@@ -10,8 +10,8 @@ from contextlib import contextmanager
 
 import pytest
 
-from society.store import Store
-from society.verify import verify_log
+from society.runtime.store import Store
+from society.scenario.verifier import verify_log
 from tarmac.outputs.folder import history_beside
 from tests.scenarios.airline.models.scripts import diligent
 from tests.standin import StandIn

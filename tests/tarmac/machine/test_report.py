@@ -3,11 +3,11 @@ import re
 import msgspec
 
 from scenarios.machine.scenario import Machine
-from society.log import Entry
-from society.opening import Opening
-from society.verify import Verified
-from tarmac.outputs.render import render
-from tarmac.roster import Roster
+from society.log.chain import Entry
+from society.log.opening import Opening
+from society.scenario.verifier import Verified
+from tarmac.outputs.presenter import render
+from tarmac.airline.roster import Roster
 from tests.scenarios.machine.attempts import call, logged, scripted
 
 

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 
-from scenarios.airline import names
-from scenarios.airline.case import Flight
-from scenarios.airline.models.docket import Docket
+from scenarios.airline.ledger import names
+from scenarios.airline.domain.case import Flight
+from scenarios.airline.models.agenda import Agenda
 
 
-def list_crews(docket: Docket) -> None:
-    rules, sheet = docket.world.rules, docket.sheet
-    for flight in _extras_to_review(docket):
-        for crew in (crew for crew in docket.world.crews.values() if crew.airport == flight.origin):
-            label = docket.add_review(flight, "C", names.crew(crew.id), rules.crew_breach(crew, flight) or "crew-duty")
+def list_crews(agenda: Agenda) -> None:
+    rules, sheet = agenda.world.rules, agenda.sheet
+    for flight in _extras_to_review(agenda):
+        for crew in (crew for crew in agenda.world.crews.values() if crew.airport == flight.origin):
+            label = agenda.add_review(flight, "C", names.crew(crew.id), rules.crew_breach(crew, flight) or "crew-duty")
             sheet.add(
                 "CREWS",
                 flight=sheet.flight(flight),
@@ -21,11 +21,11 @@ def list_crews(docket: Docket) -> None:
             )
 
 
-def list_gates(docket: Docket) -> None:
-    rules, sheet = docket.world.rules, docket.sheet
-    for flight in _extras_to_review(docket):
-        for gate in (gate for gate in docket.world.gates.values() if gate.airport == flight.origin):
-            label = docket.add_review(flight, "G", names.gate(gate.id), "gate")
+def list_gates(agenda: Agenda) -> None:
+    rules, sheet = agenda.world.rules, agenda.sheet
+    for flight in _extras_to_review(agenda):
+        for gate in (gate for gate in agenda.world.gates.values() if gate.airport == flight.origin):
+            label = agenda.add_review(flight, "G", names.gate(gate.id), "gate")
             sheet.add(
                 "GATES",
                 flight=sheet.flight(flight),
@@ -35,7 +35,7 @@ def list_gates(docket: Docket) -> None:
             )
 
 
-def _extras_to_review(docket: Docket) -> Iterator[Flight]:
+def _extras_to_review(agenda: Agenda) -> Iterator[Flight]:
     """Nothing that these desks know changes between rounds, so they speak in the first."""
-    future = (flight for flight in docket.world.extras.values() if flight.departs >= docket.world.terms.now)
-    return docket.while_room(future if docket.view.round == 1 else (), docket.reviews)
+    future = (flight for flight in agenda.world.extras.values() if flight.departs >= agenda.world.terms.now)
+    return agenda.while_room(future if agenda.view.round == 1 else (), agenda.reviews)

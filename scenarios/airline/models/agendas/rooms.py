@@ -1,19 +1,19 @@
 """The parties for which Hotel may claim rooms, night by night."""
 
-from scenarios.airline import names
-from scenarios.airline.case import Hotel
+from scenarios.airline.ledger import names
+from scenarios.airline.domain.case import Hotel
 from scenarios.airline.desks.hotel import uncontested_parties
-from scenarios.airline.housing import RoomNeed, room_needs
-from scenarios.airline.models.docket import MOST_OPTIONS, Cohort, Docket, alike
+from scenarios.airline.ledger.housing import RoomNeed, room_needs
+from scenarios.airline.models.agenda import MOST_OPTIONS, Cohort, Agenda, alike
 
 
-def list_room_needs(docket: Docket) -> None:
-    world, view, sheet = docket.world, docket.view, docket.sheet
+def list_room_needs(agenda: Agenda) -> None:
+    world, view, sheet = agenda.world, agenda.view, agenda.sheet
     if view.round == 1:
         return
 
     def has_room(need: RoomNeed, hotel: Hotel) -> bool:
-        wants = world.room_claim(docket.desk, need.party, need.night, hotel).wants
+        wants = world.room_claim(agenda.desk, need.party, need.night, hotel).wants
         return all(view.free(resource) >= units for resource, units in wants.items())
 
     def rooms_each(need: RoomNeed) -> int:
@@ -26,10 +26,10 @@ def list_room_needs(docket: Docket) -> None:
     ]
     cohorts = alike(needs, lambda need: (need.night, world.precedence(need.party), rooms_each(need), *need.hotels))
     offered: dict[tuple[Hotel, str], None] = {}
-    for cohort in docket.while_room(cohorts, docket.cohorts):
+    for cohort in agenda.while_room(cohorts, agenda.cohorts):
         night, _, hotels = cohort[0]
         options = {sheet.label("H", hotel.id): hotel for hotel in hotels}
-        docket.add_cohort(
+        agenda.add_cohort(
             Cohort([need.party for need in cohort], options, night),
             night=sheet.label("N", night),
             rooms_each=rooms_each(cohort[0]),

@@ -2,7 +2,7 @@
 
 import pytest
 
-from scenarios.airline.case import ClockChange, Crew
+from scenarios.airline.domain.case import ClockChange, Crew
 
 HEADER = "flight,origin,destination,departure,arrival,status,diverted_to,delay_minutes\n"
 

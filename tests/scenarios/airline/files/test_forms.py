@@ -9,8 +9,8 @@ from importlib.resources import files
 import openpyxl
 import pytest
 
-from scenarios.airline.case import Booking, Crew, Flight, Gate, Hotel, Terms
-from scenarios.airline.displacement import displace
+from scenarios.airline.domain.case import Booking, Crew, Flight, Gate, Hotel, Terms
+from scenarios.airline.domain.displacement import displace
 from scenarios.airline.files.reader import read_case
 
 

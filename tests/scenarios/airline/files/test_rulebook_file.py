@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
-from scenarios.airline.rulebook import DutyBand, Weights, built_in
+from scenarios.airline.rulebooks.rulebook import DutyBand, Weights, built_in
 
 US = (files("scenarios.airline") / "rulebooks" / "us.toml").read_text("utf-8")
 EXTENDS = 'extends = "us"\n'

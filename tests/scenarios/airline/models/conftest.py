@@ -1,7 +1,7 @@
 import pytest
 
 from society.model.settings import OPTION, Models
-from society.verify import verify_log
+from society.scenario.verifier import verify_log
 from tests.standin import StandIn
 from tests.support import KEYS, Negotiated
 

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from scenarios.airline.files.reader import read_case
 from scenarios.airline.generators import GENERATORS
 from scenarios.airline.models.sheet import handbook
-from scenarios.airline.rulebook import Passage
+from scenarios.airline.rulebooks.rulebook import Passage
 from society.errors import BadInput, RunFailed
 from society.model.settings import Models
 from tarmac.bench.figures import HEAD_COUNTS

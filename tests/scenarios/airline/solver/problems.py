@@ -4,8 +4,8 @@ from collections import Counter
 from dataclasses import replace
 from random import Random
 
-from scenarios.airline.case import Booking, Case, Flight, Terms
-from scenarios.airline.rulebook import built_in
+from scenarios.airline.domain.case import Booking, Case, Flight, Terms
+from scenarios.airline.rulebooks.rulebook import built_in
 from scenarios.airline.solver.problem import Problem, Solution
 from tests.scenarios.airline.brute_force import (
     NOW,

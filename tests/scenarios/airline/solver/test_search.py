@@ -1,7 +1,7 @@
 import numpy as np
 
 from scenarios.airline.solver.effort import THOROUGH, pursue
-from scenarios.airline.solver.engine import Clock
+from scenarios.airline.solver.highs import Clock
 from scenarios.airline.solver.program import Builder
 from scenarios.airline.solver.search import Search
 

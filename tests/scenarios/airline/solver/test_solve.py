@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from scenarios.airline.solver import effort, search
-from scenarios.airline.solver.engine import Engine
+from scenarios.airline.solver.highs import Engine
 from scenarios.airline.solver.solve import solve
 from tests.scenarios.airline.brute_force import optimum, random_case, whole_problem
 from tests.scenarios.airline.solver.problems import (

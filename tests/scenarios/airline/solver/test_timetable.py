@@ -1,10 +1,10 @@
 import pytest
 
-from scenarios.airline.case import Flight, Network, Terms
-from scenarios.airline.parties import Trip
-from scenarios.airline.rulebook import built_in
-from scenarios.airline.rules import Rules
-from scenarios.airline.timetable import Timetable
+from scenarios.airline.domain.case import Flight, Network, Terms
+from scenarios.airline.domain.parties import Trip
+from scenarios.airline.rulebooks.rulebook import built_in
+from scenarios.airline.domain.rules import Rules
+from scenarios.airline.domain.timetable import Timetable
 from tests.scenarios.airline.brute_force import legal_routes, random_case, whole_problem
 
 

@@ -1,0 +1,1 @@
+"""The ways of reaching a plan that the bench compares."""

@@ -1,0 +1,125 @@
+"""The airline's mediator. It does no arithmetic of its own: the solver finds what it rules on."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import starmap
+
+from scenarios.airline.ledger import names
+from scenarios.airline.ledger.housing import house
+from scenarios.airline.domain.measures import MOVED
+from scenarios.airline.solver.allocation import optimise
+from scenarios.airline.ledger.world import AirlineWorld
+from society.ledger.claims import Allocation, Contest
+from society.negotiation.entries import Dispute
+from society.ledger.holdings import Holdings, total
+from society.negotiation.mediator import Mediator, Option, Sweep
+
+# How many parties outside the disputes one round's rulings may reconsider. The sweep reconsiders everyone.
+BYSTANDERS_PER_ROUND = 200
+
+
+class DutyManager(Mediator):
+    def __init__(self, world: AirlineWorld, deadline: float | None = None) -> None:
+        self._world = world
+        self._deadline = deadline
+        self._bystanders_left = BYSTANDERS_PER_ROUND
+
+    def propose(self, contests: Sequence[Contest], holdings: Holdings) -> Iterable[Allocation]:
+        if self._seconds_left() != 0:
+            parties = self._concerned(contests, holdings)
+            yield optimise(self._world, holdings, parties, thorough=False, seconds=self._seconds_left(0.1)).allocation
+
+    def choose(self, dispute: Dispute, options: Sequence[Option], holdings: Holdings) -> tuple[Option, str]:
+        return options[0], self._describe(options[0], holdings)
+
+    def improve(self, holdings: Holdings) -> Sweep:
+        world = self._world
+        journeys = self._best_journeys(holdings)
+        if not world.hotels:
+            return journeys
+        after = holdings.copy()
+        after.apply(journeys.allocation)
+        rooms = {subject: claim for subject, claim in after.held.items() if claim.kind == names.ROOM}
+        after.apply(
+            Allocation(revoke=tuple(subject for subject, claim in rooms.items() if not world.is_promised(claim)))
+        )
+        claims = house(world, names.DUTY_MANAGER, world.parties, after.held, after.free)
+        kept = (rooms[claim.subject] if claim.asks_the_same(rooms.get(claim.subject)) else claim for claim in claims)
+        after.apply(Allocation(grant=tuple(kept)))
+        return Sweep(Allocation.between(holdings.held, after.held), journeys.gaps)
+
+    def _best_journeys(self, holdings: Holdings) -> Sweep:
+        """Where some protected party must fail, the case alone says which, so that no desk's tactics can."""
+        world = self._world
+        is_first_plan = not (world.promised or holdings.pinned or holdings.barred)
+        if is_first_plan and self._deadline is None and any(holdings.score[:MOVED]):
+            sweep = optimise(world, holdings, world.trips, thorough=True, afresh=True)
+            if not self._is_worse(sweep.allocation, holdings):  # It may be, within the solver's gap.
+                return sweep
+        return optimise(world, holdings, world.trips, thorough=True, seconds=self._seconds_left())
+
+    def _is_worse(self, allocation: Allocation, holdings: Holdings) -> bool:
+        after = dict.fromkeys(allocation.revoke) | {claim.subject: claim for claim in allocation.grant}
+        width = len(self._world.measures)
+        return total(starmap(self._world.cost, after.items()), width) > total(map(holdings.cost, after), width)
+
+    def _seconds_left(self, share: float = 1) -> float | None:
+        return None if self._deadline is None else share * max(0.0, self._deadline - time.time())
+
+    def _concerned(self, contests: Sequence[Contest], holdings: Holdings) -> dict[str, None]:
+        """The parties in a dispute and, as far as the bound allows, all who hold what could serve them."""
+        world = self._world
+        subjects = [subject for contest in contests for subject in (contest.claim.subject, *contest.against)]
+        parties = dict.fromkeys(subject for subject in subjects if subject in world.trips)
+        extras = (world.extras[names.bare(subject)] for subject in subjects if subject.startswith("extra:"))
+        for airport in dict.fromkeys(flight.origin for flight in extras):
+            parties |= dict.fromkeys(self._on_extras(airport, holdings))
+        queue, seen = list(parties), set[tuple[str, str]]()
+        for party in queue:
+            trip = world.trips[party]
+            if trip.category == "general" or self._bystanders_left <= 0:
+                continue
+            routes = world.timetable.routes(trip)
+            harms = world.scoring.harms(trip, routes)
+            least = min(harms, default=())
+            for leg in (leg for route, harm in zip(routes, harms, strict=True) if harm == least for leg in route.legs):
+                # An airport's extras share crews and gates, so they are reconsidered together.
+                is_extra = leg.status == "extra"
+                if (place := (leg.origin, "" if is_extra else leg.id)) not in seen and self._bystanders_left > 0:
+                    seen.add(place)
+                    near = self._on_extras(leg.origin, holdings) if is_extra else world.aboard(leg.id, holdings)
+                    movable = (other for other in near if other not in holdings.held or not holdings.is_firm(other))
+                    bystanders = dict.fromkeys(other for other in movable if other not in parties)
+                    self._bystanders_left -= len(bystanders)
+                    parties |= bystanders
+                    queue += bystanders
+        tied = (trips.get(party, ()) for party in parties for trips in (world.earlier_trips, world.later_trips))
+        return parties | dict.fromkeys(other for others in tied for other in others)
+
+    def _on_extras(self, airport: str, holdings: Holdings) -> list[str]:
+        """Those aboard an airport's extras, and the protected parties that could use one."""
+        world = self._world
+        extras = (flight.id for flight in world.extras.values() if flight.origin == airport)
+        return [*(party for flight in extras for party in world.aboard(flight, holdings)), *self._hopeful[airport]]
+
+    @cached_property
+    def _hopeful(self) -> dict[str, dict[str, None]]:
+        """By airport, the protected parties that have a route on one of its extras."""
+        world, hopeful = self._world, defaultdict[str, dict[str, None]](dict)
+        for party in world.protected:
+            for leg in (leg for route in world.timetable.routes(world.trips[party]) for leg in route.legs):
+                if leg.status == "extra":
+                    hopeful[leg.origin][party] = None
+        return hopeful
+
+    def _describe(self, option: Option, holdings: Holdings) -> str:
+        if not option.weighed.effect:
+            return "No allocation that was weighed is better than the ledger as it stands."
+        figures = zip(self._world.measures, holdings.score, option.weighed.score, strict=True)
+        changes = [
+            f"{name.replace('_', ' ')} {after - before:+,}" for name, before, after in figures if after != before
+        ]
+        effect = ", ".join(changes) or "no measure changes"
+        return f"The best allocation weighed. Against the ledger as it stood: {effect}."

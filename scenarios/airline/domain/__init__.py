@@ -1,0 +1,1 @@
+"""Flights, bookings and trips: who is displaced, the hard rules and the measures."""

@@ -1,0 +1,1 @@
+"""The airline as claims on resources."""

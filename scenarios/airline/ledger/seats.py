@@ -1,0 +1,61 @@
+"""Which cabin a party fits in: a scratch count of seats, for planning many journeys before any is granted."""
+
+from collections.abc import Callable, Iterable
+from functools import cache
+
+from scenarios.airline.ledger import names
+from scenarios.airline.domain.case import CABINS, Flight, Journey
+from scenarios.airline.domain.measures import cabin_cost
+from scenarios.airline.domain.parties import Trip
+from scenarios.airline.rulebooks.rulebook import Costs
+from scenarios.airline.domain.rules import Route
+
+
+@cache
+def cabins_by_preference(booked: str, costs: Costs) -> tuple[str, ...]:
+    def reluctance(cabin: str) -> tuple[int, int]:
+        return cabin_cost(booked, cabin, costs), abs(CABINS.index(cabin) - CABINS.index(booked))
+
+    return tuple(sorted(CABINS, key=reluctance))
+
+
+class Spare:
+    def __init__(self, units: Callable[[str], int], costs: Costs) -> None:
+        """`units` gives the seats to start from, by resource."""
+        self._units = units
+        self._preferences = {booked: cabins_by_preference(booked, costs) for booked in CABINS}
+        self._left: dict[str, dict[str, int]] = {}
+
+    def on(self, flight: str) -> dict[str, int]:
+        if (left := self._left.get(flight)) is None:
+            left = self._left[flight] = {cabin: self._units(names.seat(flight, cabin)) for cabin in CABINS}
+        return left
+
+    def fit(self, trip: Trip, legs: Iterable[Flight], held: Journey | None = None) -> Journey | None:
+        """The flights, in the best cabins that have room for the party. None if one of them has none.
+
+        The seats of `held` are the party's already, so it can keep them.
+        """
+        journey = []
+        for leg in legs:
+            left = self.on(leg.id)
+            for cabin in self._preferences[trip.cabin]:
+                if left[cabin] >= trip.passengers or (held and (leg.id, cabin) in held):
+                    journey.append((leg.id, cabin))
+                    break
+            else:
+                return None
+        return tuple(journey)
+
+    def first_fit(self, trip: Trip, routes: Iterable[Route], held: Journey | None = None) -> Journey | None:
+        for route in routes:
+            if (journey := self.fit(trip, route.legs, held)) is not None:
+                return journey
+        return None
+
+    def take(self, journey: Journey | None, passengers: int) -> None:
+        for flight, cabin in journey or ():
+            self.on(flight)[cabin] -= passengers
+
+    def give_back(self, journey: Journey | None, passengers: int) -> None:
+        self.take(journey, -passengers)

@@ -1,0 +1,1 @@
+"""The plan, its exceptions, entitlements and explanations."""

@@ -1,0 +1,1 @@
+"""The figures and passages of the rules, as data."""

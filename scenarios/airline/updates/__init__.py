@@ -1,0 +1,1 @@
+"""What a newer snapshot, an override or a new release does to an open run."""

@@ -1,0 +1,1 @@
+"""The hash-chained log: canonical JSON, keys, entries and the opening."""

@@ -1,0 +1,1 @@
+"""The seven steps of a round: sealed bids, clearing, deadlocks and rulings."""

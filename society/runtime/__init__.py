@@ -1,0 +1,1 @@
+"""Storing runs in SQLite or Postgres, and taking their steps."""

@@ -1,0 +1,1 @@
+"""Model calls that are stored, billed and, if wanted, batched."""

@@ -1,0 +1,214 @@
+"""Taking one step of a stored run. Both engines call this, so neither knows how a step is done."""
+
+import hashlib
+import re
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cache, lru_cache, partial
+
+import msgspec
+from msgspec import Raw
+
+from society.log.canonical import canonical, digest
+from society.ledger.claims import Allocation, Claim
+from society.runtime.database import describe, is_passing
+from society.errors import BadInput, RunFailed, SocietyError
+from society.log.keys import Keys
+from society.log.chain import Entry, Head
+from society.runtime.model_calls.asker import Asker
+from society.model.faults import Paused
+from society.model.gateway import ModelGateway
+from society.model.question import Unanswered
+from society.model.settings import spending_of
+from society.log.opening import FORMAT, Opening, Settings
+from society.scenario.procedure import Context, Procedure, Scenario, Waiting, installed_scenario
+from society.receipts import Receipt, Step
+from society.runtime.store import Finished, Run, Stop, Store
+
+RUNS_KEPT_IN_MEMORY = 16
+RUN_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}")
+
+
+@dataclass
+class _Loaded:
+    """A run's state as far as `head`. It only saves replaying the log, and may be dropped at any time."""
+
+    procedure: Procedure | None = None
+    head: Head = field(default_factory=Head)
+    lock: threading.RLock = field(default_factory=threading.RLock)
+
+
+class Runner:
+    def __init__(self, store: Store, keys: Keys, scenarios: Callable[[str], Scenario] = installed_scenario) -> None:
+        self.store = store
+        self.keys = keys
+        self.asker = Asker(store)
+        self._scenarios = scenarios
+        self._loaded: Callable[[str], _Loaded] = lru_cache(RUNS_KEPT_IN_MEMORY)(lambda run_id: _Loaded())
+
+    def open(self, scenario: Scenario, settings: Settings, facts: object, run_id: str | None = None) -> Run:
+        """Stores a new run, or finds the one that the same input started."""
+        if run_id is not None and not RUN_ID.fullmatch(run_id):
+            raise BadInput("A run id is up to 100 letters, digits, dots, dashes and underscores.")
+        form = Raw(canonical(facts))
+
+        def opening_in(log_format: int) -> tuple[Opening, Entry]:
+            identity = [log_format, scenario.name, self.keys.public, settings, hashlib.sha256(form).hexdigest()]
+            opening = Opening(
+                log_format, run_id or digest(identity)[:12], scenario.name, self.keys.public, settings, form
+            )
+            return opening, Head().link("opening", opening, self.keys)
+
+        for log_format, openings in self.store.older_openings(scenario.name).items():
+            opening, entry = opening_in(log_format)
+            if entry.hash in openings:
+                return self.store.run(opening.run)
+        opening, entry = opening_in(FORMAT)
+        procedure = scenario.procedure(opening)
+        self.store.create(opening, entry, procedure.first_step())
+        run = self.store.run(run_id := opening.run)
+        if run.format < FORMAT:
+            raise BadInput(f"An earlier release began the run {run_id!r}. Resume it by its id, or choose another.")
+        if run.opening != entry.hash:
+            raise BadInput(
+                f"The run id {run_id!r} is taken by a run with another case, settings or key. Choose another."
+            )
+        with (loaded := self._loaded(run_id)).lock:
+            if loaded.procedure is None:
+                loaded.procedure, loaded.head = procedure, Head.at(entry)
+        return run
+
+    def finish(self, run_id: str, on_step: Callable[[], None] = lambda: None) -> None:
+        """The inline engine: takes steps until the log is closed or the run waits for a person."""
+        step = self.store.run(run_id).next_step
+        while step:
+            receipt = self.take(step)
+            on_step()
+            if receipt.questions:
+                self._ask(run_id, receipt.questions)
+            step = None if receipt.is_waiting else receipt.next
+
+    def _ask(self, run_id: str, questions: Sequence[str]) -> None:
+        answer = partial(self.asker.answer_with_retries, run_id)
+        try:
+            answer(questions[0])  # Alone, so that the server has the shared prefix cached for the rest.
+            with ThreadPoolExecutor() as pool:
+                list(pool.map(answer, questions[1:]))
+        except SocietyError as failure:
+            self.note_failure(run_id, failure)
+            raise
+
+    @contextmanager
+    def inspect(self, run_id: str) -> Iterator[tuple[Run, Procedure]]:
+        """The run and its state at one moment. No step of it is taken in this process meanwhile."""
+        with (loaded := self._loaded(run_id)).lock:
+            run = self.store.run(run_id)
+            yield run, self._catch_up(loaded, run)
+
+    def take(self, step: Step) -> Receipt:
+        """Takes the step, or returns what it gave when it was taken before."""
+        with (loaded := self._loaded(step.run)).lock:
+            run = self.store.run(step.run)
+            if run.next_step == step:
+                try:
+                    if receipt := self._attempt(step, run, loaded):
+                        return receipt
+                except Exception as error:
+                    if is_passing(error) or self.store.receipt(step) is None:
+                        self.note_failure(run.id, error)
+                        raise
+        if receipt := self.store.receipt(step):
+            return receipt
+        raise RunFailed(f"Run {step.run} has not reached step {step.name} of round {step.round}.")
+
+    def _attempt(self, step: Step, run: Run, loaded: _Loaded) -> Receipt | None:
+        """None if another worker got there first."""
+        if run.key != self.keys.public:
+            raise BadInput(f"Run {run.id} is signed with the key {run.key}, and this process has another.")
+        began = time.perf_counter()
+        procedure = self._catch_up(loaded, run)
+        settings, models = procedure.opening.settings, procedure.opening.settings.models
+        held, capacity = _ledger(
+            procedure if run.steps else None
+        )  # The first step stores all that the world starts with.
+        context = Context(
+            step=step,
+            settings=settings,
+            keys=self.keys,
+            head=run.head,
+            handover=self.store.handover(run.id),
+            inbox=cache(lambda: self.store.inbox(run.id)),
+            absorb=procedure.absorb,
+            deadline=run.options.get("deadline"),
+            gateway=ModelGateway(self.asker.answers, models, spending_of(run.options), step, settings.seed)
+            if models
+            else None,
+        )
+        loaded.procedure = None  # Until the step is stored, the state in memory may be ahead of the log.
+        try:
+            outcome = procedure.take(context)
+        except Unanswered as unanswered:
+            assert models and not context.written
+            loaded.procedure = procedure
+            self.asker.answers.pose(run.id, models, unanswered.questions)
+            ids = tuple(dict.fromkeys(question.id for question in unanswered.questions))
+            return Receipt(step, run.head.length, run.head.hash, step, ids)
+        except Waiting as waiting:
+            loaded.procedure = procedure
+            seen = tuple(request.id for request in context.inbox())
+            self.store.halt(run, Stop("waiting", waiting.reason, dict(waiting.drafts), seen), context.answered)
+            return Receipt(step, run.head.length, run.head.hash, step)
+        held_after, capacity_after = _ledger(procedure)
+        change = Allocation.between(held, held_after)
+        finished = Finished(
+            receipt=Receipt(step, context.head.length, context.head.hash, outcome.next),
+            entries=context.written,
+            handover=outcome.handover,
+            progress=outcome.progress,
+            seconds=time.perf_counter() - began,
+            answered=context.answered,
+            revoked=[held[subject] for subject in change.subjects if subject in held],
+            granted=change.grant,
+            capacity=_changed(capacity, capacity_after),
+        )
+        if not self.store.commit(run, finished):
+            return None
+        loaded.procedure, loaded.head = procedure, context.head
+        return finished.receipt
+
+    def note_failure(self, run_id: str, error: Exception) -> None:
+        """Keeps the cause of a fault that cannot pass, where `status` and other machines can read it."""
+        if not is_passing(error) and (run := self.store.run(run_id)).key == self.keys.public:
+            reason = str(error) if isinstance(error, SocietyError) else f"{type(error).__name__}: {describe(error)}"
+            self.store.halt(run, Stop("paused" if isinstance(error, Paused) else "failed", reason))
+
+    def _catch_up(self, loaded: _Loaded, run: Run) -> Procedure:
+        procedure, loaded.procedure = loaded.procedure, None
+        start = loaded.head.length if procedure else 0
+        for line in self.store.lines(run.id, start, run.head.length) if start < run.head.length else ():
+            entry = msgspec.json.decode(line, type=Entry)
+            if procedure is None:
+                opening = entry.read(Opening)
+                procedure = self._scenarios(opening.scenario).procedure(opening)
+            else:
+                procedure.absorb(entry)
+            loaded.head = Head.at(entry)
+        if procedure is None or loaded.head != run.head:
+            raise RunFailed(f"The stored log of run {run.id} does not end where the run says that it does.")
+        loaded.procedure = procedure
+        return procedure
+
+
+def _ledger(procedure: Procedure | None) -> tuple[dict[str, Claim], Mapping[str, int]]:
+    holdings = procedure.holdings if procedure else None
+    return (dict(holdings.held), holdings.world.capacity) if holdings else ({}, {})
+
+
+def _changed(before: Mapping[str, int], after: Mapping[str, int]) -> dict[str, int]:
+    if before is after:
+        return {}
+    return {name: after.get(name, 0) for name in (*before, *after) if before.get(name, 0) != after.get(name, 0)}

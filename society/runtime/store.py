@@ -1,0 +1,239 @@
+"""Runs in a database: their logs, their steps' results, and what waits to enter them."""
+
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+from sqlalchemy import URL, Connection, Row, func, select
+
+from society.ledger.claims import Claim, Referral
+from society.runtime.database import attachments, connect, entries, inbox, insert_new, runs, steps
+from society.errors import BadInput
+from society.runtime.claim_ledger import ClaimLedger
+from society.log.chain import Entry, Head
+from society.log.opening import FORMAT, Opening
+from society.scenario.procedure import Request
+from society.receipts import Receipt, Step
+
+
+class Stop(Struct, frozen=True):
+    """Why a run is not moving."""
+
+    kind: Literal["waiting", "paused", "failed"]
+    reason: str
+    drafts: dict[str, tuple[Referral, ...]] = {}  # The rulings that wait for a verdict.
+    seen: tuple[str, ...] = ()  # The requests that were in the inbox when the run stopped.
+
+
+@dataclass(frozen=True)
+class Run:
+    id: str
+    scenario: str
+    format: int  # Of its opening entry.
+    key: str
+    opening: str
+    first_step: Step
+    head: Head
+    steps: int
+    next_step: Step | None
+    stop: Stop | None
+    options: Mapping[str, Any]  # Settings that cannot change the outcome, so a rerun may change them.
+    started: float
+    updated: float
+
+
+@dataclass(frozen=True)
+class Finished:
+    """Everything that one step stores."""
+
+    receipt: Receipt
+    entries: Sequence[Entry]
+    handover: bytes
+    progress: str | None
+    seconds: float
+    answered: Mapping[str, str | None]
+    revoked: Sequence[Claim]
+    granted: Sequence[Claim]
+    capacity: Mapping[str, int]
+
+
+_RUN_COLUMNS = [column for column in runs.c if column is not runs.c.handover]
+
+
+def _json(value: object) -> str | None:
+    return None if value is None else msgspec.json.encode(value).decode()
+
+
+def _run(row: Row[Any]) -> Run:
+    return Run(
+        id=row.id,
+        scenario=row.scenario,
+        format=row.format,
+        key=row.key,
+        opening=row.opening,
+        first_step=msgspec.json.decode(row.first_step, type=Step),
+        head=Head(row.length, row.head),
+        steps=row.steps,
+        next_step=row.next_step and msgspec.json.decode(row.next_step, type=Step),
+        stop=row.stop and msgspec.json.decode(row.stop, type=Stop),
+        options=msgspec.json.decode(row.options),
+        started=row.started,
+        updated=row.updated,
+    )
+
+
+class Store:
+    def __init__(self, url: str | URL = "sqlite://") -> None:
+        self.engine, self.id = connect(url)
+
+    def create(self, opening: Opening, entry: Entry, first_step: Step) -> None:
+        """Adds the run, unless there is one of its id."""
+        now, step = time.time(), _json(first_step)
+        row = {"id": opening.run, "scenario": opening.scenario, "key": opening.key, "opening": entry.hash}
+        position = {"first_step": step, "next_step": step, "length": 1, "head": entry.hash, "steps": 0}
+        rest = {"format": opening.format, "options": "{}", "started": now, "updated": now, "handover": b""}
+        with self.engine.begin() as connection:
+            if connection.scalar(insert_new(connection, runs).values(row | position | rest).returning(runs.c.id)):
+                connection.execute(entries.insert().values(run=opening.run, seq=0, line=entry.line()))
+
+    def runs(self) -> list[Run]:
+        with self.engine.connect() as connection:
+            return [_run(row) for row in connection.execute(select(*_RUN_COLUMNS).order_by(runs.c.started))]
+
+    def older_openings(self, scenario: str) -> dict[int, set[str]]:
+        """The hash of the first entry of each run that an earlier release began, by format."""
+        query = select(runs.c.format, runs.c.opening).where(runs.c.scenario == scenario, runs.c.format < FORMAT)
+        openings: dict[int, set[str]] = {}
+        with self.engine.connect() as connection:
+            for row in connection.execute(query):
+                openings.setdefault(row.format, set()).add(row.opening)
+        return openings
+
+    def run(self, run_id: str) -> Run:
+        with self.engine.connect() as connection:
+            row = connection.execute(select(*_RUN_COLUMNS).where(runs.c.id == run_id)).first()
+        if row is None:
+            raise BadInput(f"There is no run {run_id!r} in this store.")
+        return _run(row)
+
+    def set_options(self, run_id: str, options: Mapping[str, Any], *, is_restart: bool = False) -> None:
+        """Merges them in. A restart also forgets why the run stopped, since someone is about to drive it."""
+        update = runs.update().where(runs.c.id == run_id)
+        with self.engine.begin() as connection:
+            locking = update.values(stop=None if is_restart else runs.c.stop).returning(runs.c.options)
+            merged = msgspec.json.decode(connection.execute(locking).scalar_one()) | dict(options)
+            connection.execute(update.values(options=_json(merged)))
+
+    def handover(self, run_id: str) -> bytes:
+        with self.engine.connect() as connection:
+            return bytes(connection.execute(select(runs.c.handover).where(runs.c.id == run_id)).scalar_one())
+
+    def opening(self, run_id: str) -> Opening:
+        return msgspec.json.decode(self.lines(run_id, 0, 1)[0], type=Entry).read(Opening)
+
+    def lines(self, run_id: str, start: int, end: int) -> Sequence[bytes]:
+        query = select(entries.c.line).where(entries.c.run == run_id, entries.c.seq >= start, entries.c.seq < end)
+        with self.engine.connect() as connection:
+            return connection.scalars(query.order_by(entries.c.seq)).all()
+
+    def receipt(self, step: Step) -> Receipt | None:
+        key = steps.c.run == step.run, steps.c.round == step.round, steps.c.name == step.name
+        with self.engine.connect() as connection:
+            stored = connection.scalar(select(steps.c.receipt).where(*key))
+        return None if stored is None else msgspec.json.decode(stored, type=Receipt)
+
+    def progress(self, run_id: str, after: int) -> list[tuple[int, str]]:
+        """What the steps after the `after`th had to say, each with its number."""
+        said = steps.c.run == run_id, steps.c.number > after, steps.c.progress.is_not(None)
+        with self.engine.connect() as connection:
+            rows = connection.execute(select(steps.c.number, steps.c.progress).where(*said).order_by(steps.c.number))
+            return [(number, line) for number, line in rows]
+
+    def step_seconds(self, run_id: str) -> dict[str, float]:
+        query = select(steps.c.name, func.sum(steps.c.seconds)).where(steps.c.run == run_id).group_by(steps.c.name)
+        with self.engine.connect() as connection:
+            return {name: round(seconds, 3) for name, seconds in connection.execute(query)}
+
+    def commit(self, run: Run, finished: Finished) -> bool:
+        """Stores a step whole. Stores nothing, and returns False, if the run has moved since `run` was read."""
+        receipt = finished.receipt
+        advance = runs.update().where(runs.c.id == run.id, runs.c.steps == run.steps, runs.c.head == run.head.hash)
+        position = {"length": receipt.length, "head": receipt.head, "next_step": _json(receipt.next)}
+        rest = {"steps": run.steps + 1, "stop": None, "updated": time.time(), "handover": finished.handover}
+        with self.engine.begin() as connection:
+            # The run's row is always locked first, so racing workers queue here and all but one turn back.
+            if not connection.execute(advance.values(position | rest)).rowcount:
+                return False
+            key = {"run": run.id, "round": receipt.step.round, "name": receipt.step.name, "number": run.steps + 1}
+            result = {"receipt": _json(receipt), "progress": finished.progress, "seconds": finished.seconds}
+            connection.execute(steps.insert(), key | result)
+            if finished.entries:
+                lines = [{"run": run.id, "seq": entry.seq, "line": entry.line()} for entry in finished.entries]
+                connection.execute(entries.insert(), lines)
+            ClaimLedger(self.engine, run.id).record(connection, finished.revoked, finished.granted, finished.capacity)
+            self._answer(connection, run.id, finished.answered)
+        return True
+
+    def halt(self, run: Run, stop: Stop, answered: Mapping[str, str | None] | None = None) -> None:
+        """Notes why the run has stopped, unless it has moved on meanwhile."""
+        with self.engine.begin() as connection:
+            note = runs.update().where(runs.c.id == run.id, runs.c.steps == run.steps).values(stop=_json(stop))
+            if connection.execute(note).rowcount:
+                self._answer(connection, run.id, answered or {})
+
+    def submit(self, run_id: str, request: Request) -> None:
+        """Queues a request once. One that was refused may be sent again."""
+        same = inbox.c.run == run_id, inbox.c.id == request.id
+        row = {"run": run_id, "id": request.id, "state": "waiting", "request": msgspec.json.encode(request)}
+        with self.engine.begin() as connection:
+            connection.execute(inbox.delete().where(*same, inbox.c.state == "refused"))
+            connection.execute(insert_new(connection, inbox), row)
+
+    def inbox(self, run_id: str) -> list[Request]:
+        query = select(inbox.c.request).where(inbox.c.run == run_id, inbox.c.state == "waiting")
+        with self.engine.connect() as connection:
+            return [
+                msgspec.json.decode(row, type=Request) for row in connection.scalars(query.order_by(inbox.c.number))
+            ]
+
+    def is_at_rest(self, run: Run) -> bool:
+        """Whether the run is closed, or waits for a person with nothing new in its inbox."""
+        if run.next_step is None or run.stop is None or run.stop.kind != "waiting":
+            return run.next_step is None
+        news = inbox.c.run == run.id, inbox.c.state == "waiting", inbox.c.id.not_in(run.stop.seen)
+        with self.engine.connect() as connection:
+            has_news = connection.scalar(select(inbox.c.id).where(*news).limit(1))
+            return not has_news and connection.scalar(select(runs.c.steps).where(runs.c.id == run.id)) == run.steps
+
+    def fate(self, run_id: str, request_id: str) -> tuple[str | None, str | None]:
+        """A request's state (waiting, taken, refused, or None if it was never sent), and why it was refused."""
+        query = select(inbox.c.state, inbox.c.refusal).where(inbox.c.run == run_id, inbox.c.id == request_id)
+        with self.engine.connect() as connection:
+            row = connection.execute(query).first()
+        return (row.state, row.refusal) if row else (None, None)
+
+    def refusals(self, run_id: str) -> dict[str, str]:
+        """Why each refused request was, by its id, oldest first."""
+        query = select(inbox.c.id, inbox.c.refusal).where(inbox.c.run == run_id, inbox.c.state == "refused")
+        with self.engine.connect() as connection:
+            return {row.id: row.refusal for row in connection.execute(query.order_by(inbox.c.number))}
+
+    def _answer(self, connection: Connection, run_id: str, answered: Mapping[str, str | None]) -> None:
+        for request_id, refusal in answered.items():
+            # A request may hold a whole snapshot. The log has what came of it.
+            values = {"state": "taken" if refusal is None else "refused", "refusal": refusal, "request": b""}
+            connection.execute(inbox.update().where(inbox.c.run == run_id, inbox.c.id == request_id).values(values))
+
+    def attach(self, run_id: str, name: str, content: bytes) -> None:
+        """Keeps something with the run that is no part of its log. The first content under a name stays."""
+        with self.engine.begin() as connection:
+            connection.execute(insert_new(connection, attachments), {"run": run_id, "name": name, "content": content})
+
+    def attachments(self, run_id: str, prefix: str) -> dict[str, bytes]:
+        named = attachments.c.run == run_id, attachments.c.name.startswith(prefix, autoescape=True)
+        with self.engine.connect() as connection:
+            rows = connection.execute(select(attachments.c.name, attachments.c.content).where(*named))
+            return {name: bytes(content) for name, content in sorted(rows)}

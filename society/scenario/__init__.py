@@ -1,0 +1,1 @@
+"""What a scenario implements, and the verifier that replays any scenario's log."""

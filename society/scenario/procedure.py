@@ -1,0 +1,140 @@
+"""The contract between a scenario and the plumbing that all scenarios share: log, store, engines and verifier."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+from msgspec import Raw
+
+from society.ledger.claims import Referral, Value
+from society.errors import UnknownScenario
+from society.ledger.holdings import Holdings
+from society.log.keys import Keys
+from society.log.chain import Entry, Head
+from society.model.gateway import ModelGateway
+from society.model.settings import Consultation
+from society.log.opening import Opening, Settings
+from society.receipts import Step
+
+ENTRY_POINTS = "tarmac.scenarios"
+NO_PAYLOAD = Raw(b"null")
+
+
+class Request(Value, frozen=True):
+    """Something from outside, which waits in the store until a step takes it in."""
+
+    id: str
+    kind: str  # update, override, approve, reject or close
+    by: str
+    reason: str = ""
+    payload: Raw = NO_PAYLOAD
+
+
+class Waiting(Exception):
+    """The step needs a person, and has written nothing. It will be taken again."""
+
+    def __init__(self, reason: str, drafts: Mapping[str, tuple[Referral, ...]] | None = None) -> None:
+        self.reason = reason
+        self.drafts = drafts or {}  # The referrals of each draft ruling that needs a verdict.
+
+
+@dataclass
+class Context:
+    """All that a step may read and write, beside its own procedure."""
+
+    step: Step
+    settings: Settings
+    keys: Keys
+    head: Head
+    handover: bytes  # What the step before left for this one. It is never logged, and never leaves the store.
+    inbox: Callable[[], Sequence[Request]]
+    absorb: Callable[[Entry], None]
+    deadline: float | None = None  # When a time limit runs out, in seconds since the epoch.
+    gateway: ModelGateway | None = None  # For a run whose brain is a model.
+    written: list[Entry] = field(default_factory=list)
+    answered: dict[str, str | None] = field(default_factory=dict)  # For each request dealt with: why it was refused.
+
+    @property
+    def consulted(self) -> tuple[Consultation, ...]:
+        """The turns that this step has put to a model, for it to log."""
+        return tuple(self.gateway.consulted) if self.gateway else ()
+
+    def write(self, kind: str, body: object) -> None:
+        self.append(self.head.link(kind, body, self.keys))
+
+    def append(self, entry: Entry) -> None:
+        # The verifier's own code sees each entry first, so a faulty step cannot store an invalid log.
+        self.absorb(entry)
+        self.written.append(entry)
+        self.head = Head.at(entry)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    next: Step | None
+    handover: bytes = b""
+    progress: str | None = None  # A line for a person who watches.
+
+
+class Procedure(ABC):
+    """One run's state machine. Its state is a function of its log alone."""
+
+    opening: Opening
+    invariants: Mapping[str, str]  # What `absorb` checks: a title for each name that a Violation can carry.
+
+    @property
+    def holdings(self) -> Holdings | None:
+        """What the store's ledger must mirror, in a scenario that has claims."""
+        return None
+
+    @abstractmethod
+    def first_step(self) -> Step: ...
+
+    @abstractmethod
+    def take(self, context: Context) -> Outcome:
+        """Works out `context.step`. It changes the state only by writing entries to the context."""
+
+    @abstractmethod
+    def absorb(self, entry: Entry) -> None:
+        """Moves on by one entry after the opening, or raises Violation."""
+
+    def audit(self) -> None:  # noqa: B027
+        """Raises Violation, with its entry, if the log is a true record of foul play.
+
+        Only a verifier calls this, once every entry is absorbed. So such a run still ends, and leaves its evidence.
+        """
+
+    @abstractmethod
+    def may_write(self, step_name: str, kinds: Sequence[str]) -> bool:
+        """Whether such a step can have written entries of these kinds, and no others."""
+
+    @abstractmethod
+    def summary(self) -> dict[str, Any]:
+        """The run's figures so far."""
+
+
+class Scenario(ABC):
+    """A kind of run. A package offers one through the `tarmac.scenarios` entry point group, under its `name`."""
+
+    name: str
+    arms: Sequence[str] = ("society",)  # What `tarmac bench` compares. The others are set against the first.
+    model_arms: Sequence[str] = ("society",)  # Those of them that a model can play.
+
+    @abstractmethod
+    def facts(self, settings: Settings, keys: Keys) -> object:
+        """The `facts` of the opening entry, for a run that is started by the scenario's name."""
+
+    @abstractmethod
+    def procedure(self, opening: Opening) -> Procedure: ...
+
+
+@cache
+def installed_scenario(name: str) -> Scenario:
+    from importlib.metadata import entry_points
+
+    for point in entry_points(group=ENTRY_POINTS, name=name):
+        scenario: Scenario = point.load()()
+        return scenario
+    raise UnknownScenario(f"No scenario named {name!r} is installed. Install the package that provides it.")

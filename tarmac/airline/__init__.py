@@ -1,0 +1,1 @@
+"""The airline's input and outputs: cases, tables, the report and explanations."""

@@ -1,0 +1,1 @@
+"""The run service: everything that can be done to a run."""
