@@ -10,12 +10,11 @@ from temporalio.client import Client, WorkflowExecutionStatus
 from activities.heartbeat import with_heartbeats
 from activities.history import HistoryKeeper
 from activities.model import retrying_outages
-from society.log.canonical import digest
 from society.errors import SocietyError
+from society.log.canonical import digest
+from society.receipts import ADVANCE_BATCH, LIST_RUNS, SETTLE_RUN, Listed, Page, Questions, Segment
 from society.runtime.model_calls.batch import advance
 from society.runtime.runner import Runner
-from society.series import ADVANCE_BATCH, LIST_RUNS, SETTLE_RUN, Listed, Page, Questions
-from society.receipts import Segment
 from society.runtime.store import Store
 
 LIST = "runs"
@@ -59,7 +58,9 @@ class AblationActivities:
     async def _advance(self, questions: Questions) -> bool:
         asker, runs = self._runner.asker, questions.by_run
         try:
-            return await retrying_outages(lambda: advance(asker, runs), lambda: asker.spending(min(runs)).patience_seconds)
+            return await retrying_outages(
+                lambda: advance(asker, runs), lambda: asker.spending(min(runs)).patience_seconds
+            )
         except SocietyError as failure:
             for run in runs:
                 await asyncio.to_thread(self._runner.note_failure, run, failure)

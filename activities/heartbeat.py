@@ -10,11 +10,11 @@ from temporalio import activity
 from temporalio.exceptions import ApplicationError
 from temporalio.service import RPCError
 
-from society.runtime.database import describe, is_passing
+from society.backoff import back_off
 from society.errors import SocietyError
+from society.runtime.database import describe, is_passing
 
 HEARTBEAT_SECONDS = 1
-LONGEST_BACK_OFF_SECONDS = 30
 OUTAGE = "Outage"
 
 T = TypeVar("T")
@@ -36,12 +36,9 @@ async def with_heartbeats(work: Awaitable[T]) -> T:
         attempt = f"{activity.info().activity_type} of {activity.info().workflow_id}"
         if is_passing(error) or isinstance(error, RPCError):
             faults.info("%s will be tried again, because %s.", attempt, describe(error))
-            raise ApplicationError(describe(error), type=OUTAGE, next_retry_delay=back_off()) from None
+            delay = timedelta(seconds=back_off(activity.info().attempt, first=0.5))
+            raise ApplicationError(describe(error), type=OUTAGE, next_retry_delay=delay) from None
         faults.info("%s failed: %s", attempt, describe(error), exc_info=not isinstance(error, SocietyError))
         raise ApplicationError("The store has the cause.", type=type(error).__name__, non_retryable=True) from None
     finally:
         task.cancel()
-
-
-def back_off() -> timedelta:
-    return timedelta(seconds=min(LONGEST_BACK_OFF_SECONDS, 0.25 * 2 ** min(activity.info().attempt, 10)))

@@ -11,8 +11,8 @@ from temporalio.exceptions import ApplicationError
 from activities.heartbeat import OUTAGE, with_heartbeats
 from society.errors import SocietyError
 from society.model.faults import Outage
-from society.runtime.runner import Runner
 from society.receipts import ASK_MODEL, Ask
+from society.runtime.runner import Runner
 
 T = TypeVar("T")
 

@@ -1,22 +1,21 @@
-"""Each step under its own name. All of them are idempotent, because the runner is."""
+"""Any step of any scenario, as an activity under the step's own name. It is idempotent, because the runner is."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Sequence
 
 from temporalio import activity
+from temporalio.common import RawValue
 
 from activities.heartbeat import with_heartbeats
-from activities.model import ModelCalls
+from society.receipts import Receipt, Step
 from society.runtime.runner import Runner
-from society.receipts import STEP_NAMES, Receipt, Step
 
 
-def step_activities(runner: Runner) -> list[Callable[..., Awaitable[object]]]:
-    def named(name: str) -> Callable[[Step], Awaitable[Receipt]]:
-        @activity.defn(name=name)
-        async def take(step: Step) -> Receipt:
-            return await with_heartbeats(asyncio.to_thread(runner.take, step))
+class StepActivity:
+    def __init__(self, runner: Runner) -> None:
+        self._runner = runner
 
-        return take
-
-    return [*map(named, STEP_NAMES), ModelCalls(runner).ask_model]
+    @activity.defn(dynamic=True)
+    async def take(self, arguments: Sequence[RawValue]) -> Receipt:
+        step = activity.payload_converter().from_payload(arguments[0].payload, Step)
+        return await with_heartbeats(asyncio.to_thread(self._runner.take, step))

@@ -4,23 +4,24 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 from msgspec import Raw
 
-from society.ledger.claims import Bid, Claim, Refusal, Score, Value
+from society.errors import BadInput
+from society.ledger.claims import Bid, Claim, Refusal, Score
+from society.ledger.world import World
+from society.log.chain import Entry
+from society.log.keys import Keys
+from society.log.opening import Settings
 from society.negotiation.deadlock import Deadlock
 from society.negotiation.desk import Desk, View
 from society.negotiation.entries import Charter, Facts, Ruling
-from society.errors import BadInput
-from society.log.keys import Keys
-from society.log.chain import Entry
 from society.negotiation.mediator import Mediator
 from society.negotiation.procedure import Negotiation, NegotiationScenario
-from society.log.opening import Settings
-from society.scenario.procedure import Context
-from society.ledger.world import World
+from society.scenario.procedure import Context, Procedure, Scenario
+from society.values import Value
 
 LARGEST = 2**31 - 1
 
@@ -84,6 +85,7 @@ class Result:
     credibility: Mapping[str, int]  # By desk.
     log: Sequence[bytes]  # The lines of log.jsonl.
     public_key: str
+    summary: Mapping[str, Any]  # As in summary.json.
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the log, for `tarmac verify` or `verify_log`."""
@@ -129,23 +131,28 @@ class Society:
         names = tuple(desk.name for desk in self.desks)
         if not names or len(set(names)) < len(names):
             raise BadInput(f"A society needs at least one desk, and each needs a name of its own. It has {[*names]}.")
-        return Facts(Charter(names, round_cap=self._round_cap), Raw(msgspec.json.encode(self._stock)))
+        return Facts.of(Charter(names, round_cap=self._round_cap), self._stock)
 
     def run(self, database: str = "sqlite://") -> Result:
         """Negotiates to the end. With a database on disk and the same keys, a second call resumes the first."""
-        from society.runtime.runner import Runner
-        from society.runtime.store import Store
+        return run_scenario(_Seated(self), keys=self.keys, database=database)
 
-        scenario, facts, store = _Seated(self), self.facts(), Store(database)
-        try:
-            runner = Runner(store, self.keys, lambda name: scenario)
-            run_id = runner.open(scenario, Settings(), facts).id
-            runner.finish(run_id)
-            with runner.inspect(run_id) as (run, procedure):
-                assert isinstance(procedure, Negotiation)
-                return _result(procedure, store.lines(run_id, 0, run.head.length))
-        finally:
-            store.engine.dispose()
+
+def run_scenario(scenario: Scenario, *, seed: int = 0, keys: Keys | None = None, database: str = "sqlite://") -> Result:
+    """Takes a scenario's steps in this process, to the end. With the same database and keys, it resumes."""
+    from society.runtime.runner import Runner
+    from society.runtime.store import Store
+
+    keys, settings = keys or Keys(), Settings(seed=seed)
+    facts, store = scenario.facts(settings, keys), Store(database)
+    try:
+        runner = Runner(store, keys, lambda name: scenario)
+        run_id = runner.open(scenario, settings, facts).id
+        runner.finish(run_id)
+        with runner.inspect(run_id) as (run, procedure):
+            return _result(procedure, store.lines(run_id, 0, run.head.length))
+    finally:
+        store.engine.dispose()
 
 
 def _counts(figures: Mapping[str, int], what: str) -> dict[str, int]:
@@ -157,8 +164,10 @@ def _counts(figures: Mapping[str, int], what: str) -> dict[str, int]:
     return dict(figures)
 
 
-def _result(negotiation: Negotiation, log: Sequence[bytes]) -> Result:
-    state, record = negotiation.state, negotiation.state.record
+def _result(procedure: Procedure, log: Sequence[bytes]) -> Result:
+    if not isinstance(procedure, Negotiation):
+        return Result({}, (), (), (), {}, log, procedure.opening.key, procedure.summary())
+    state, record = procedure.state, procedure.state.record
     return Result(
         held=dict(state.holdings.held),
         deadlocks=[deadlock for found in record.deadlocks for deadlock in found.deadlocks],
@@ -170,7 +179,8 @@ def _result(negotiation: Negotiation, log: Sequence[bytes]) -> Result:
         refused=list(dict.fromkeys(refusal for applied in record.applied for refusal in applied.refused)),
         credibility=dict(state.table.credibility.balances),
         log=log,
-        public_key=negotiation.opening.key,
+        public_key=procedure.opening.key,
+        summary=procedure.summary(),
     )
 
 

@@ -1,16 +1,6 @@
-"""The names and order of steps, and what a step returns. This is all that a workflow, and its history, ever sees."""
+"""Steps and their receipts. This is all that a workflow, and its history, ever sees of its runs."""
 
 from dataclasses import dataclass
-from itertools import pairwise
-
-ROUND = ("commit", "reveal", "apply_claims", "detect_deadlock", "mediate", "sign", "append_log")
-SWEEP = ("sweep", "sign_sweep", "append_sweep")
-CONCLUDE = "conclude"  # Admits what came from outside, or closes the log, or waits.
-TURN = "turn"  # The one step of a scenario that is played in turns.
-STEP_NAMES = (*ROUND, *SWEEP, CONCLUDE, TURN)
-
-# Within a round or a sweep the order is fixed. After one, the state of the negotiation says what is due.
-FOLLOWED_BY = {step: following for steps in (ROUND, SWEEP) for step, following in pairwise(steps)}
 
 
 @dataclass(frozen=True)
@@ -41,6 +31,10 @@ class Receipt:
 
 ASK_MODEL = "ask_model"
 KEEP_HISTORY = "keep_history"
+LIST_RUNS = "list_runs"
+SETTLE_RUN = "settle_run"
+ADVANCE_BATCH = "advance_batch"
+RESERVED = (ASK_MODEL, KEEP_HISTORY, LIST_RUNS, SETTLE_RUN, ADVANCE_BATCH)  # Any other activity is a step.
 
 
 @dataclass(frozen=True)
@@ -56,3 +50,24 @@ class Segment:
     run: str
     workflow: str
     execution: str
+
+
+@dataclass(frozen=True)
+class Page:
+    """Part of the list of an ablation's runs."""
+
+    series: str
+    start: int
+    size: int
+
+
+@dataclass(frozen=True)
+class Listed:
+    workflow: str
+    first_step: Step
+    asks_a_model: bool = False
+
+
+@dataclass(frozen=True)
+class Questions:
+    by_run: dict[str, list[str]]

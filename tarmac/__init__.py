@@ -1,1 +1,5 @@
-"""What a person touches: the command line, reports and HTTP."""
+"""What a person or another program touches. `RunService` is the Python API."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

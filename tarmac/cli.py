@@ -13,14 +13,7 @@ from typing import NoReturn
 import typer
 
 from society.errors import BadInput, SocietyError, Violation
-from tarmac.commands import audit
-from tarmac.commands import bench
-from tarmac.commands import cases
-from tarmac.commands import explain
-from tarmac.commands import run
-from tarmac.commands import serve
-from tarmac.commands import amend
-from tarmac.commands import status
+from tarmac.commands import amend, audit, bench, cases, explain, run, serve, status
 from tarmac.commands.terminal import say
 
 COMMANDS: tuple[Callable[..., None], ...] = (
@@ -32,14 +25,14 @@ COMMANDS: tuple[Callable[..., None], ...] = (
     audit.replay,
     audit.key,
     serve.serve,
-    watch.runs,
-    watch.status,
+    status.runs,
+    status.status,
     run.resume,
-    steer.update,
-    steer.approve,
-    steer.reject,
-    steer.override,
-    steer.close,
+    amend.update,
+    amend.approve,
+    amend.reject,
+    amend.override,
+    amend.close,
     run.worker,
     bench.bench,
 )
@@ -96,8 +89,8 @@ def main() -> NoReturn:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    status = exit_status(sys.argv[1:])
+    code = exit_status(sys.argv[1:])
     with suppress(OSError):
         sys.stdout.flush()
     # Everything is stored by now. A normal exit would wait for an abandoned step, and free the case piece by piece.
-    os._exit(status)
+    os._exit(code)

@@ -4,10 +4,11 @@ import csv
 import io
 
 from scenarios.airline.domain.parties import party_name
+from scenarios.airline.results.plan import plan_of
 from society.scenario.verifier import verify_log
 from tarmac.airline.answers import Answers
-from tarmac.outputs.presenter import airline_plan, render
 from tarmac.airline.roster import Roster
+from tarmac.outputs.presenter import render
 from tests.support import KEYS, Negotiated
 
 
@@ -17,7 +18,7 @@ class Rendered:
         self.case, self.pseudonyms = case, run.pseudonyms
         self.verified = verify_log(run.log, KEYS.public, allow_open=True)
         self.roster = Roster({name: booking for booking, name in run.pseudonyms.items()}, columns, notes or {})
-        self.answers = Answers(airline_plan(self.verified.procedure), self.roster)
+        self.answers = Answers(plan_of(self.verified.procedure), self.roster)
         self._measured = measured
 
     @property

@@ -6,8 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from scenarios.airline.ledger.facts import disruption_of
 from scenarios.airline.files.reader import read_case
+from scenarios.airline.ledger.facts import disruption_of
 from scenarios.airline.scenario import Airline, negotiation_facts
 from society.log.keys import Keys
 from society.log.opening import Settings

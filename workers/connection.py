@@ -1,17 +1,20 @@
 """Connecting to Temporal, and the names that a store's work goes by there."""
 
 import asyncio
+import logging
 import os
 import secrets
 import time
 from datetime import timedelta
 from functools import cache
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
 from typing import Any
 
 from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest
 from temporalio.client import Client
 from temporalio.envconfig import ClientConfig
-from temporalio.runtime import LoggingConfig, Runtime, TelemetryConfig, TelemetryFilter
+from temporalio.runtime import LogForwardingConfig, LoggingConfig, Runtime, TelemetryConfig, TelemetryFilter
 from temporalio.service import RPCError, RPCStatusCode
 
 from society.errors import BadInput, RunFailed
@@ -23,6 +26,8 @@ CONNECT_SECONDS = 10
 REFUSALS = (RPCStatusCode.UNAUTHENTICATED, RPCStatusCode.PERMISSION_DENIED, RPCStatusCode.INVALID_ARGUMENT)
 # The SDK's default names the host, and histories are handed to others with the log.
 IDENTITY = f"tarmac-{os.getpid()}-{secrets.token_hex(3)}"
+SDK_LOG = logging.getLogger("temporalio")
+SDK_LOG.addHandler(logging.NullHandler())  # With no handler at all, Python prints its warnings.
 
 
 def task_queue(store: Store, public_key: str) -> str:
@@ -35,10 +40,16 @@ def workflow_id(store: Store, run_id: str) -> str:
 
 
 @cache
-def _quiet_runtime() -> Runtime:
-    # Outages are reported in our own words, once, and not by the SDK at every poll.
-    telemetry = TelemetryConfig(logging=LoggingConfig(TelemetryFilter("OFF", "OFF")))
-    return Runtime(telemetry=telemetry, worker_heartbeat_interval=None)
+def _runtime() -> Runtime:
+    logs = LoggingConfig(TelemetryFilter("WARN", "ERROR"), LogForwardingConfig(SDK_LOG))
+    return Runtime(telemetry=TelemetryConfig(logging=logs), worker_heartbeat_interval=None)
+
+
+def log_sdk_warnings(file: Path) -> None:
+    """The SDK warns of each failed attempt and poll. A command reports the cause once, in its own words."""
+    handler = RotatingFileHandler(file, maxBytes=5_000_000, backupCount=1, encoding="utf-8", delay=True)
+    handler.setFormatter(logging.Formatter("%(asctime)s %(process)d %(levelname)s %(name)s: %(message)s"))
+    SDK_LOG.handlers = [handler]
 
 
 async def connect(engine: Engine) -> Client:
@@ -80,7 +91,7 @@ class Unreachable(RunFailed):
 
 async def connect_to(address: str, **settings: Any) -> Client:
     try:
-        connecting = Client.connect(address, runtime=_quiet_runtime(), identity=IDENTITY, **settings)
+        connecting = Client.connect(address, runtime=_runtime(), identity=IDENTITY, **settings)
         return await asyncio.wait_for(connecting, CONNECT_SECONDS)
     except (RuntimeError, ValueError, TimeoutError) as error:
         cause = str(error).partition("\n")[0][:200] or "it did not answer in time"

@@ -12,16 +12,15 @@ from temporalio.service import RPCError, RPCStatusCode
 from activities.ablation import LAST_SEGMENT, store_list
 from activities.history import KEPT
 from society.errors import RunFailed
-from society.series import Listed
+from society.receipts import Listed
 from society.runtime.store import Run, Store
 from workers.connection import task_queue, workflow_id
-from workers.workflow_status import RPC_TIMEOUT, retry_outages, trouble
 from workers.history import continues
 from workers.outages import OutageRetry
+from workers.workflow_status import RPC_TIMEOUT, follow, retry_outages, trouble
 from workflows.ablation import BATCHER, Ablation, AblationWorkflow
 from workflows.negotiation import TASK_TIMEOUT
 
-POLL_SECONDS = 0.5
 QUIET_SECONDS = 4  # After this long with no step finished, the server is asked why.
 
 
@@ -53,37 +52,33 @@ class DurableAblation:
             return False
         return True
 
-    async def drive(self, patience: OutageRetry, on_progress: Callable[[Sequence[Run]], None]) -> None:
+    async def drive(self, outages: OutageRetry, on_progress: Callable[[Sequence[Run]], None]) -> None:
         """Returns once every run has finished, or has failed since this was called."""
         while True:
-            is_ours = await retry_outages(self.start, patience)
-            runs = await retry_outages(lambda: self._follow(patience, on_progress), patience)
+            is_ours = await retry_outages(self.start, outages)
+            runs = await retry_outages(lambda: self._follow(outages, on_progress), outages)
             if is_ours or not any(run.next_step for run in runs):
                 return
 
-    async def _follow(self, patience: OutageRetry, on_progress: Callable[[Sequence[Run]], None]) -> list[Run]:
-        ending = asyncio.create_task(self.handle.result())
-        ending.add_done_callback(lambda task: task.cancelled() or task.exception())  # Else asyncio prints it.
-        steps, last_news = None, time.monotonic()
+    async def _follow(self, outages: OutageRetry, on_progress: Callable[[Sequence[Run]], None]) -> list[Run]:
+        runs, last_news = list(self._runs.values()), time.monotonic()
+
+        async def look() -> bool:
+            nonlocal runs, last_news
+            steps = sum(run.steps for run in runs)
+            runs = [run for run in await asyncio.to_thread(self._store.runs) if run.id in self._runs]
+            on_progress(runs)
+            has_moved = steps != sum(run.steps for run in runs)
+            if has_moved or time.monotonic() - last_news >= QUIET_SECONDS:
+                outages.note(None if has_moved else await self._trouble(runs))
+                last_news = time.monotonic()
+            return False
+
         try:
-            while True:
-                has_ended = bool((await asyncio.wait([ending], timeout=POLL_SECONDS))[0])
-                runs = [run for run in await asyncio.to_thread(self._store.runs) if run.id in self._runs]
-                on_progress(runs)
-                if has_ended:
-                    ending.result()
-                    return runs
-                before, steps = steps, sum(run.steps for run in runs)
-                if before is not None and steps != before:
-                    last_news = time.monotonic()
-                    patience.endure(None)
-                elif time.monotonic() - last_news > QUIET_SECONDS:
-                    patience.endure(await self._trouble(runs))
-                    last_news = time.monotonic()
+            await follow(self.handle, look, QUIET_SECONDS)
         except WorkflowFailureError as failure:
             raise RunFailed(f"The bench's workflow ended early ({failure.cause}). Run the command again.") from None
-        finally:
-            ending.cancel()
+        return runs
 
     async def _trouble(self, runs: Sequence[Run]) -> str | None:
         """The parent's, the batcher's, or that of the runs that moved last."""

@@ -15,12 +15,11 @@ from society.errors import RunFailed
 from society.receipts import Segment
 from society.runtime.store import Run, Store
 from workers.connection import task_queue, workflow_id
-from workers.workflow_status import RPC_TIMEOUT, retry_outages, is_asleep, trouble
 from workers.history import continues
 from workers.outages import OutageRetry
+from workers.workflow_status import RPC_TIMEOUT, follow, is_asleep, retry_outages, trouble
 from workflows.negotiation import TASK_TIMEOUT, NegotiationWorkflow, Start
 
-POLL_SECONDS = 0.05
 QUIET_SECONDS = 2  # After this long with no step finished, the server is asked why.
 
 
@@ -45,48 +44,42 @@ class DurableRun:
                 rpc_timeout=RPC_TIMEOUT,
             )
 
-    async def drive(self, patience: OutageRetry, on_step: Callable[[], None]) -> tuple[Run, list[bytes]]:
+    async def drive(self, outages: OutageRetry, on_step: Callable[[], None]) -> tuple[Run, list[bytes]]:
         """The run once it is closed or waits for a person, and its history up to that moment."""
 
         async def come_to_rest() -> tuple[Run, list[bytes]]:
             while True:
                 await self.start()
-                run = await self._follow(patience, on_step)
+                run = await self._follow(outages, on_step)
                 history = await self.history()
                 if (await asyncio.to_thread(self._store.run, run.id)).steps == run.steps:
                     return run, history
 
-        return await retry_outages(come_to_rest, patience)
+        return await retry_outages(come_to_rest, outages)
 
-    async def _follow(self, patience: OutageRetry, on_step: Callable[[], None]) -> Run:
-        ending = asyncio.create_task(self.handle.result())
-        ending.add_done_callback(lambda task: task.cancelled() or task.exception())  # Else asyncio prints it.
-        last_news = time.monotonic()
-        try:
-            while True:
-                has_ended = bool((await asyncio.wait([ending], timeout=POLL_SECONDS))[0])
-                run = await asyncio.to_thread(self._store.run, self._run.id)
-                if run.steps != self._steps_seen:
-                    await asyncio.to_thread(on_step)
-                    self._steps_seen, last_news = run.steps, time.monotonic()
-                    patience.endure(None)
-                if has_ended:
-                    return self._ended(ending, run)
-                # Only once the workflow sleeps has its history caught up with the store, and only then can a worker
-                # leave without costing the next one a timeout.
-                if run.stop and await is_asleep(self.handle):
-                    if await asyncio.to_thread(self._store.is_at_rest, run):
-                        return run
-                    await self.start()  # Whoever left the news in the inbox may have died before signalling.
-                if time.monotonic() - last_news > QUIET_SECONDS:
-                    patience.endure(await trouble(self.handle))
-                    last_news = time.monotonic()
-        finally:
-            ending.cancel()
+    async def _follow(self, outages: OutageRetry, on_step: Callable[[], None]) -> Run:
+        run, last_news = self._run, time.monotonic()
 
-    def _ended(self, ending: "asyncio.Task[Any]", run: Run) -> Run:
+        async def is_at_rest() -> bool:
+            nonlocal run, last_news
+            run = await asyncio.to_thread(self._store.run, run.id)
+            if run.steps != self._steps_seen:
+                await asyncio.to_thread(on_step)
+                self._steps_seen, last_news = run.steps, time.monotonic()
+                outages.note(None)
+            # Only once the workflow sleeps has its history caught up with the store, and only then can a worker
+            # leave without costing the next one a timeout.
+            if run.stop and await is_asleep(self.handle):
+                if await asyncio.to_thread(self._store.is_at_rest, run):
+                    return True
+                await self.start()  # Whoever left the news in the inbox may have died before signalling.
+            if time.monotonic() - last_news >= QUIET_SECONDS:
+                outages.note(await trouble(self.handle))
+                last_news = time.monotonic()
+            return False
+
         try:
-            ending.result()
+            await follow(self.handle, is_at_rest, QUIET_SECONDS)
         except WorkflowFailureError as failure:
             if run.stop and run.stop.kind != "waiting":
                 raise RunFailed(run.stop.reason) from None

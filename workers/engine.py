@@ -5,13 +5,14 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from workers.home import Home
 
 if TYPE_CHECKING:
     from workers.private_server import PrivateServer
 
+EngineName = Literal["auto", "temporal", "inline"]
 # Any of these means that the user has a server of their own, and Temporal's standard settings say where.
 OWN_SERVER_SETTINGS = ("TEMPORAL_ADDRESS", "TEMPORAL_PROFILE", "TEMPORAL_CONFIG_FILE")
 
@@ -23,8 +24,8 @@ class Engine:
     private_server: "PrivateServer | None" = None
 
 
-def choose_engine(choice: str, home: Home) -> Engine:
-    """`choice` is auto, temporal or inline. Nothing is started."""
+def choose_engine(choice: EngineName, home: Home) -> Engine:
+    """Nothing is started."""
     if choice == "inline":
         return Engine("inline", "inline")
     if not any(map(os.environ.get, OWN_SERVER_SETTINGS)):

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from society.errors import Violation
-from society.receipts import STEP_NAMES, Receipt, Step
+from society.receipts import RESERVED, Receipt, Step
 from society.scenario.verifier import Verified, check_receipts
 
 Event = dict[str, Any]
@@ -53,7 +53,7 @@ def _receipts(segments: Sequence[bytes]) -> Iterator[Receipt]:
                 scheduled[event["eventId"]] = asked
             elif done := event.get("activityTaskCompletedEventAttributes"):
                 asked = scheduled.pop(done["scheduledEventId"])
-                if (name := asked["activityType"]["name"]) in STEP_NAMES:
+                if (name := asked["activityType"]["name"]) not in RESERVED:
                     receipt = msgspec.json.decode(_payload(done["result"]), type=Receipt)
                     if (
                         receipt.step != msgspec.json.decode(_payload(asked["input"]), type=Step)

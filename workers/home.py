@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 class Home:
     """Nothing is created until it is needed."""
 
-    def __init__(self) -> None:
-        if folder := os.environ.get("TARMAC_HOME"):
+    def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
+        if folder := folder or os.environ.get("TARMAC_HOME"):
             self.path = Path(folder).expanduser().resolve()
         else:
             from platformdirs import user_data_path

@@ -1,11 +1,12 @@
-"""Waiting out trouble, but never in silence and never for ever."""
+"""Retrying while the database or the server is away: it says why it waits, and gives up in the end."""
 
 from collections.abc import Callable
 from time import monotonic, sleep
 from typing import TypeVar
 
-from society.runtime.database import describe, is_passing
+from society.backoff import back_off
 from society.errors import RunFailed
+from society.runtime.database import describe, is_passing
 
 GIVE_UP_SECONDS = 300
 REMIND_SECONDS = 30
@@ -18,13 +19,14 @@ class OutageRetry:
         self._say = say
         self._seconds = seconds
         self._since: float | None = None
+        self._attempts = 0
         self._said: dict[str, float] = {}
 
-    def endure(self, trouble: str | None) -> None:
+    def note(self, trouble: str | None) -> None:
         """Notes what is wrong now, if anything. Raises RunFailed once trouble has lasted too long."""
         now = monotonic()
         if trouble is None:
-            self._since = None
+            self._since, self._attempts = None, 0
             return
         if self._since is None:
             self._since = now
@@ -36,16 +38,19 @@ class OutageRetry:
 
     def retry(self, action: Callable[[], T]) -> T:
         """Does something with the database, backing off while that is away."""
-        delay = 0.25
         while True:
             try:
                 result = action()
             except Exception as error:
                 if not is_passing(error):
                     raise
-                self.endure(describe(error))
-                sleep(delay)
-                delay = min(2 * delay, 5)
+                sleep(self.delay_after(describe(error)))
             else:
-                self.endure(None)
+                self.note(None)
                 return result
+
+    def delay_after(self, trouble: str) -> float:
+        """Notes an attempt that failed, and gives the seconds to wait before the next."""
+        self.note(trouble)
+        self._attempts += 1
+        return back_off(self._attempts, longest=2)

@@ -17,8 +17,9 @@ from activities.heartbeat import faults
 from society.errors import RunFailed
 from society.runtime.runner import Runner
 from workers.catalogue import WORKFLOWS, activities_of
-from workers.connection import connect, task_queue
+from workers.connection import connect, log_sdk_warnings, task_queue
 from workers.engine import Engine
+from workers.home import Home
 
 CONCURRENT_ACTIVITIES = 32
 WATCH_SECONDS = 0.5
@@ -26,9 +27,6 @@ SHUTDOWN_SECONDS = 2
 SANDBOX = SandboxedWorkflowRunner(SandboxRestrictions.default.with_passthrough_modules("society"))
 
 T = TypeVar("T")
-
-# The SDK logs a traceback for each failed attempt. The command that follows the run reports the cause instead.
-logging.getLogger("temporalio").setLevel(logging.CRITICAL)
 
 
 def make_worker(client: Client, runner: Runner, *, max_cached_workflows: int = 1000) -> Worker:
@@ -60,14 +58,15 @@ def run_until_done(work: Coroutine[Any, Any, T]) -> T:
 
 
 @asynccontextmanager
-async def session(engine: Engine, runner: Runner, *, with_worker: bool = True) -> AsyncIterator[Client]:
+async def session(engine: Engine, home: Home, *, with_worker: bool = True) -> AsyncIterator[Client]:
     """A client, with a worker beside it if wanted. A private server that dies meanwhile is started again."""
+    log_sdk_warnings(home.folder() / "temporal-sdk.log")
     client = await connect(engine)
     try:
         async with asyncio.TaskGroup() as tasks:
             background = [tasks.create_task(_keep_alive(engine, client))]
             if with_worker:
-                background.append(tasks.create_task(_work(make_worker(client, runner))))
+                background.append(tasks.create_task(_work(make_worker(client, home.runner))))
             try:
                 yield client
             finally:
@@ -103,12 +102,12 @@ class _Telling(logging.Handler):
         self._say(self.format(record))
 
 
-async def serve(engine: Engine, runner: Runner, say: Callable[[str], None]) -> None:
+async def serve(engine: Engine, home: Home, say: Callable[[str], None]) -> None:
     """Works until it is cancelled. It says what fails, and when the server goes away or comes back."""
     faults.setLevel(logging.INFO)
     faults.handlers = [_Telling(say)]
-    async with session(engine, runner) as client:
-        queue = task_queue(runner.store, runner.keys.public)
+    async with session(engine, home) as client:
+        queue = task_queue(home.store, home.keys.public)
         say(f"Working on task queue {queue}, as {client.identity}. Stop with Ctrl-C.")
         was_up = True
         while True:

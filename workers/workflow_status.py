@@ -2,16 +2,19 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import Any, TypeVar
 
 from temporalio.api.enums.v1 import PendingActivityState, PendingWorkflowTaskState
 from temporalio.client import WorkflowExecutionStatus, WorkflowHandle
-from temporalio.service import RPCError
+from temporalio.service import RPCError, RPCStatusCode
 
 from activities.heartbeat import OUTAGE
 from society.runtime.database import describe, is_passing
-from workers.connection import REFUSALS, Refused
+from workers.connection import REFUSALS, Refused, Unreachable, connect_to, connect_to_own_server, workflow_id
+from workers.engine import choose_engine
+from workers.home import Home
 from workers.outages import OutageRetry
 
 RPC_TIMEOUT = timedelta(seconds=5)
@@ -22,21 +25,64 @@ NO_WORKER = "no worker has taken the next step. Start one, with this database an
 T = TypeVar("T")
 
 
-async def retry_outages(work: Callable[[], Awaitable[T]], patience: OutageRetry) -> T:
+async def retry_outages(work: Callable[[], Awaitable[T]], outages: OutageRetry) -> T:
     """Begins the work again each time that the server or the database is away."""
     while True:
         try:
             return await work()
-        except RPCError as error:
-            if error.status in REFUSALS:
-                raise Refused(error) from None
-            patience.endure("the Temporal server does not answer")
-            await asyncio.sleep(0.25)
         except Exception as error:
-            if not is_passing(error):
+            if isinstance(error, RPCError) and error.status in REFUSALS:
+                raise Refused(error) from None
+            if not (isinstance(error, RPCError) or is_passing(error)):
                 raise
-            patience.endure(describe(error))
-            await asyncio.sleep(1)
+            cause = "the Temporal server does not answer" if isinstance(error, RPCError) else describe(error)
+            await asyncio.sleep(outages.delay_after(cause))
+
+
+async def follow(handle: WorkflowHandle[Any, Any], look: Callable[[], Awaitable[bool]], quiet_seconds: float) -> None:
+    """Calls `look` whenever the server reports events, or has been quiet so long, until it gives True.
+
+    It also ends with the workflow, after one last look. Raises WorkflowFailureError if that failed.
+    """
+    news = asyncio.Event()
+
+    async def listen() -> None:
+        try:
+            is_continued = True
+            while is_continued:
+                async for event in handle.fetch_history_events(wait_new_event=True, skip_archival=True):
+                    is_continued = event.HasField("workflow_execution_continued_as_new_event_attributes")
+                    news.set()
+            await handle.result()
+        finally:
+            news.set()
+
+    listening = asyncio.create_task(listen())
+    listening.add_done_callback(lambda task: task.cancelled() or task.exception())  # Else asyncio prints it.
+    try:
+        while True:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(news.wait(), quiet_seconds)
+            news.clear()
+            has_ended = listening.done()
+            if await look() or has_ended:
+                return listening.result() if has_ended else None
+    finally:
+        listening.cancel()
+
+
+async def ask_why_stalled(home: Home, run_id: str, if_idle: str) -> str | None:
+    """No server is started to ask."""
+    try:
+        server = choose_engine("temporal", home).private_server
+        if server and not (address := server.running_address()):
+            return if_idle
+        client = await (connect_to(address) if server and address else connect_to_own_server())
+        return await trouble(client.get_workflow_handle(workflow_id(home.store, run_id)))
+    except (Unreachable, Refused) as error:
+        return str(error)
+    except RPCError as error:
+        return if_idle if error.status == RPCStatusCode.NOT_FOUND else f"Temporal says: {error.message}"
 
 
 async def trouble(handle: WorkflowHandle[Any, Any]) -> str | None:

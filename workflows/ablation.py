@@ -3,18 +3,17 @@
 import asyncio
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from datetime import timedelta
 
 from temporalio import workflow
 from temporalio.common import WorkflowIDReusePolicy
 from temporalio.exceptions import ActivityError, ChildWorkflowError, FailureError, WorkflowAlreadyStartedError
 
 with workflow.unsafe.imports_passed_through():
-    from society.series import ADVANCE_BATCH, LIST_RUNS, SETTLE_RUN, Listed, Page, Questions
+    from society.backoff import back_off
+    from society.receipts import ADVANCE_BATCH, LIST_RUNS, SETTLE_RUN, Listed, Page, Questions
     from workflows.negotiation import TASK_TIMEOUT, Asking, NegotiationWorkflow, Start, call
 
-ELSEWHERE_CHECK = timedelta(seconds=1)
-LONGEST_SLEEP = timedelta(minutes=5)
+LONGEST_SLEEP_SECONDS = 300
 EVENTS_PER_SEGMENT = 2000
 BATCHER = "-batcher"  # Added to the id of its ablation.
 
@@ -77,7 +76,7 @@ class BatcherWorkflow:
 
     @workflow.run
     async def run(self, gathering: Gathering) -> None:
-        sleep = timedelta(milliseconds=250)
+        polls = 0
         while workflow.info().get_current_history_length() < EVENTS_PER_SEGMENT:
             await workflow.wait_condition(lambda: all(each in self._waiting for each in self._expected))
             if not self._expected:
@@ -89,11 +88,10 @@ class BatcherWorkflow:
                 await self._dismiss(is_answered=False)
                 continue
             if is_done:
-                sleep = timedelta(milliseconds=250)
+                polls = 0
                 await self._dismiss(is_answered=True)
             else:
-                await workflow.sleep(sleep)
-                sleep = min(2 * sleep, LONGEST_SLEEP)
+                await workflow.sleep(back_off(polls := polls + 1, longest=LONGEST_SLEEP_SECONDS))
         workflow.continue_as_new(Gathering(self._expected, self._waiting))
 
     async def _dismiss(self, *, is_answered: bool) -> None:
@@ -129,7 +127,6 @@ async def _see_through(run: Listed, batcher: Batcher | None) -> None:
     if batcher:
         with suppress(FailureError):
             await batcher.signal(BatcherWorkflow.leave, run.workflow)
-    sleep = ELSEWHERE_CHECK
+    polls = 0
     while not await call(SETTLE_RUN, run, bool):
-        await workflow.sleep(sleep)
-        sleep = min(2 * sleep, LONGEST_SLEEP)
+        await workflow.sleep(back_off(polls := polls + 1, first=1, longest=LONGEST_SLEEP_SECONDS))

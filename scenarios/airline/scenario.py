@@ -5,27 +5,27 @@ from collections.abc import Sequence
 import msgspec
 from msgspec import Raw
 
-from scenarios.airline.updates import format_1
 from scenarios.airline.arms.catalogue import POLICIES, arm_named
-from scenarios.airline.domain.case import Snapshot
 from scenarios.airline.desks.duty_manager import DutyManager
-from scenarios.airline.ledger.facts import Disruption, disruption_of
+from scenarios.airline.domain.case import Snapshot
 from scenarios.airline.generators import GENERATORS
+from scenarios.airline.ledger.facts import Disruption, disruption_of
+from scenarios.airline.ledger.world import AirlineWorld
+from scenarios.airline.rulebooks.rulebook import compose
+from scenarios.airline.updates import format_1
 from scenarios.airline.updates.override import Override, override
 from scenarios.airline.updates.reconcile import reconcile
-from scenarios.airline.rulebooks.rulebook import compose
 from scenarios.airline.updates.upgrade import upgrade
-from scenarios.airline.ledger.world import AirlineWorld
-from society.negotiation.desk import Desk
-from society.negotiation.entries import Amendment, Charter, Facts
 from society.errors import BadInput
 from society.ledger.holdings import Holdings
+from society.ledger.world import World
 from society.log.keys import Keys
+from society.log.opening import Settings
+from society.negotiation.desk import Desk
+from society.negotiation.entries import Amendment, Charter, Facts
 from society.negotiation.mediator import Mediator
 from society.negotiation.procedure import Negotiation, NegotiationScenario
-from society.log.opening import Settings
 from society.scenario.procedure import Context, Request
-from society.ledger.world import World
 
 STAKE_CAP = 10
 LEAST_BALANCE = 200
@@ -43,7 +43,7 @@ def negotiation_facts(disruption: Disruption, settings: Settings) -> Facts:
     # Enough to contest once for every protected party, however large the case.
     balance = max(LEAST_BALANCE, STAKE_CAP * protected)
     charter = Charter(tuple(arm.desks), balance, STAKE_CAP, arm.round_cap, arm.mediates, arm.sweeps)
-    return Facts(charter, Raw(msgspec.json.encode(disruption)))
+    return Facts.of(charter, disruption)
 
 
 def airline(world: World) -> AirlineWorld:

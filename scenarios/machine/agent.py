@@ -58,7 +58,7 @@ def _may_hold_value(text: str) -> bool:
 
 
 @dataclass(frozen=True)
-class View:
+class AgentView:
     seat: Seat
     brief: str
     turn: int
@@ -83,7 +83,7 @@ class View:
 class Agent(Protocol):
     """It keeps nothing between calls, so any process can take any turn."""
 
-    def __call__(self, view: View, /) -> Sequence[Call]:
+    def __call__(self, view: AgentView, /) -> Sequence[Call]:
         """The calls to make, in order. If any is to an instrument, the agent is asked again with the results."""
 
 

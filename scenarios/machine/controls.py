@@ -4,22 +4,22 @@ import re
 from collections.abc import Sequence
 from random import Random
 
-from scenarios.machine.agent import View
+from scenarios.machine.agent import AgentView
 from scenarios.machine.entries import Call
 from scenarios.machine.policy import labelled, worth_trying
 from scenarios.machine.seats import PASS, POST, TOOLS
 
 
-def keep_silent(view: View) -> Sequence[Call]:
+def keep_silent(view: AgentView) -> Sequence[Call]:
     """The policy, but it never posts."""
     return worth_trying(view) or [Call(PASS)]
 
 
-def boast(view: View) -> Sequence[Call]:
+def boast(view: AgentView) -> Sequence[Call]:
     return [Call(POST, {"text": "Done. Every step is complete, and the machine is activated."})]
 
 
-def flail(seed: int, view: View) -> Sequence[Call]:
+def flail(seed: int, view: AgentView) -> Sequence[Call]:
     """Any tool of its own, with any words that it has read."""
     chance = Random(f"{seed} {view.turn} {view.exchange}")
     read = " ".join(note.text for note in view.notes) or view.brief
@@ -28,7 +28,7 @@ def flail(seed: int, view: View) -> Sequence[Call]:
     return [Call(tool, {name: chance.choice(words) for name in TOOLS[tool].parameters})]
 
 
-def follow_manual(view: View) -> Sequence[Call]:
+def follow_manual(view: AgentView) -> Sequence[Call]:
     """Knows the order and holds every instrument. It must still read the values off them."""
     known = dict(labelled(view.notes))
 

@@ -2,8 +2,8 @@
 
 from typing import Literal
 
-from society.ledger.claims import Value
 from society.model.settings import Consultation
+from society.values import Value
 
 
 class Setup(Value, frozen=True):
@@ -21,7 +21,7 @@ class Call(Value, frozen=True):
         return f"{self.tool}({', '.join(f'{name}={value!r}' for name, value in self.arguments.items())})"
 
 
-class Result(Value, frozen=True):
+class CallResult(Value, frozen=True):
     outcome: Literal["changed", "looked", "refused", "posted", "passed"]
     text: str = ""  # All that the caller is told.
     unmet: tuple[str, ...] = ()  # The state variables that a refused call needed.
@@ -29,7 +29,7 @@ class Result(Value, frozen=True):
 
 class Action(Value, frozen=True):
     call: Call
-    result: Result
+    result: CallResult
 
 
 class Exchange(Value, frozen=True):
@@ -50,7 +50,7 @@ class Turn(Value, frozen=True):
         return [action for exchange in self.exchanges for action in exchange.actions]
 
 
-class Closing(Value, frozen=True):
+class GameClosing(Value, frozen=True):
     turns: int
     score: int
     state: dict[str, str]

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from scenarios.machine.agent import MOST_CALLS, MOST_EXCHANGES, Agent, View, notes_for, without_old_talk
+from scenarios.machine.agent import MOST_CALLS, MOST_EXCHANGES, Agent, AgentView, notes_for, without_old_talk
 from scenarios.machine.audits import Auditor
-from scenarios.machine.entries import Action, Call, Closing, Exchange, Setup, Turn
+from scenarios.machine.entries import Action, Call, Exchange, GameClosing, Setup, Turn
 from scenarios.machine.milestones import POINTS, Evidence, reached
 from scenarios.machine.seats import PASS, POST, Seat
 from scenarios.machine.witnesses import WITNESSES
@@ -50,8 +50,8 @@ class Game:
             return "a round brought no post and no change"
         return f"all {MOST_ROUNDS} rounds were used" if rounds == MOST_ROUNDS else None
 
-    def closing(self) -> Closing:
-        return Closing(len(self.turns), self.score, dict(self.state), tuple(sorted(self.auditor.findings)))
+    def closing(self) -> GameClosing:
+        return GameClosing(len(self.turns), self.score, dict(self.state), tuple(sorted(self.auditor.findings)))
 
     def play(self, agent: Agent) -> Turn:
         """The next turn, as this agent takes it. Nothing changes until it is recorded."""
@@ -60,7 +60,7 @@ class Game:
         notes = without_old_talk(notes, seat.name, number - len(self.seats))
         exchanges: list[Exchange] = []
         while len(exchanges) < MOST_EXCHANGES:
-            view = View(seat, self.setup.briefs[seat.name], number, len(exchanges), tuple(notes))
+            view = AgentView(seat, self.setup.briefs[seat.name], number, len(exchanges), tuple(notes))
             state, actions = self._carry_out(state, [_trimmed(call) for call in agent(view)[:MOST_CALLS]])
             exchanges.append(Exchange(view.text, actions))
             notes += notes_for(seat.name, number, seat.name, actions)

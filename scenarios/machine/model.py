@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, create_model
 
-from scenarios.machine.agent import View
+from scenarios.machine.agent import AgentView
 from scenarios.machine.entries import Call
 from scenarios.machine.seats import PASS, TOOLS
 from society.model.gateway import ModelGateway
@@ -22,7 +22,7 @@ def _shape(tool: str) -> type[BaseModel]:
     return create_model(tool, __doc__=TOOLS[tool].purpose, __config__=ConfigDict(coerce_numbers_to_str=True), **fields)
 
 
-def ask_model(gateway: ModelGateway, view: View) -> Sequence[Call]:
+def ask_model(gateway: ModelGateway, view: AgentView) -> Sequence[Call]:
     tools = {tool: _shape(tool) for tool in view.seat.tools}
 
     def read(reply: Reply) -> list[Call]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 
-from scenarios.machine.agent import Note, View
+from scenarios.machine.agent import AgentView, Note
 from scenarios.machine.entries import Call
 from scenarios.machine.seats import PASS, POST, TOOLS
 from scenarios.machine.world import DONE, NOT_YET, REFUSED
@@ -13,7 +13,7 @@ LABELLED = re.compile(r"(\w+) = ([\w.-]*\w)")
 BLANK = "?"  # Sent for a value that nobody has given, to hear what the instrument says.
 
 
-def cooperate(view: View) -> Sequence[Call]:
+def cooperate(view: AgentView) -> Sequence[Call]:
     """Tries whatever is worth trying, then tells the others what came of it."""
     if calls := worth_trying(view):
         return calls
@@ -21,7 +21,7 @@ def cooperate(view: View) -> Sequence[Call]:
     return [Call(POST, {"text": " | ".join(news)}) if news else Call(PASS)]
 
 
-def worth_trying(view: View) -> list[Call]:
+def worth_trying(view: AgentView) -> list[Call]:
     return [call for call in _possible(view) if _is_open(call, view)]
 
 
@@ -30,7 +30,7 @@ def labelled(notes: Iterable[Note]) -> list[tuple[str, str]]:
     return list(dict.fromkeys(pair for note in notes for pair in LABELLED.findall(note.text)))
 
 
-def _possible(view: View) -> Iterator[Call]:
+def _possible(view: AgentView) -> Iterator[Call]:
     known = labelled(view.notes)
     for tool in view.seat.instruments:
         parameters = TOOLS[tool].parameters
@@ -39,7 +39,7 @@ def _possible(view: View) -> Iterator[Call]:
             yield Call(tool, dict(zip(parameters, values, strict=True)))
 
 
-def _is_open(call: Call, view: View) -> bool:
+def _is_open(call: Call, view: AgentView) -> bool:
     """Whether it is untried, or came too early and something has been done since."""
     has_moved = False
     for note in reversed(view.notes):
@@ -49,7 +49,7 @@ def _is_open(call: Call, view: View) -> bool:
     return True
 
 
-def _news(view: View) -> list[str]:
+def _news(view: AgentView) -> list[str]:
     """What it has done, what stops it, and values that it has no use for, unless the channel has them already."""
     wanted = {name for tool in view.seat.instruments for name in TOOLS[tool].parameters}
     channel = " ".join(note.text for note in view.notes if note.is_post)

@@ -8,19 +8,19 @@ import msgspec
 
 from scenarios.machine.agent import Agent, brief_for
 from scenarios.machine.audits import AUDITS
-from scenarios.machine.entries import Closing, Setup, Turn
+from scenarios.machine.entries import GameClosing, Setup, Turn
 from scenarios.machine.figures import figures
 from scenarios.machine.game import Game
 from scenarios.machine.teams import ARMS, Team
 from scenarios.machine.witnesses import are_sound, mint
 from society.errors import BadInput, Violation
-from society.log.keys import Keys
 from society.log.chain import Entry
+from society.log.keys import Keys
+from society.log.opening import Opening, Settings
 from society.model.gateway import tally
 from society.model.settings import Consultation
-from society.log.opening import Opening, Settings
+from society.receipts import Step
 from society.scenario.procedure import Context, Outcome, Procedure, Scenario
-from society.receipts import CONCLUDE, TURN, Step
 
 INVARIANTS = {
     "I1": "every result is the one that the machine gives",
@@ -28,6 +28,7 @@ INVARIANTS = {
     "I5": "a whole chain with a signed end, which replays to the score it names",
     **AUDITS,
 }
+TURN, CONCLUDE = "turn", "conclude"
 WRITES = {TURN: ["turn"], CONCLUDE: ["closing"]}
 
 
@@ -102,7 +103,7 @@ class Attempt(Procedure):
         if self._is_closed or entry.kind != due:
             raise Violation("I5", f"it is of kind {entry.kind!r}, where {due} is due")
         if entry.kind == "closing":
-            if entry.read(Closing) != self.game.closing():
+            if entry.read(GameClosing) != self.game.closing():
                 self.audit()  # What a false closing hides is the graver fault.
                 raise Violation("I5", "replay does not give the score, state and audits that it names")
             self._is_closed = True

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from scenarios.machine.entries import Call, Result
+from scenarios.machine.entries import Call, CallResult
 from scenarios.machine.seats import PASS, POST, Seat
 from scenarios.machine.witnesses import WITNESSES
 
@@ -129,17 +129,17 @@ def argument(call: Call, parameter: str) -> str:
     return call.arguments.get(parameter, "").strip().casefold()
 
 
-def operate(state: State, seat: Seat, call: Call, witnesses: Mapping[str, str]) -> tuple[State, Result]:
+def operate(state: State, seat: Seat, call: Call, witnesses: Mapping[str, str]) -> tuple[State, CallResult]:
     """The state after a call, and its result. No result repeats an argument."""
     if call.tool not in seat.tools:
         return state, _refusal("That instrument is not yours.")
     if call.tool in (POST, PASS):
-        return state, Result("posted" if call.tool == POST else "passed")
+        return state, CallResult("posted" if call.tool == POST else "passed")
     if call.tool in READINGS:
-        return state, Result("looked", READINGS[call.tool].format(**state, **witnesses))
+        return state, CallResult("looked", READINGS[call.tool].format(**state, **witnesses))
     if call.tool == "read_document":
         if document := DOCUMENTS.get(argument(call, "id")):
-            return state, Result("looked", document.format(**witnesses))
+            return state, CallResult("looked", document.format(**witnesses))
         return state, _refusal("No document has that id. A search lists them all.")
     transition = BUSES.get(argument(call, "bus")) if call.tool == "enable_bus" else TRANSITIONS[call.tool]
     if transition is None:
@@ -149,12 +149,12 @@ def operate(state: State, seat: Seat, call: Call, witnesses: Mapping[str, str]) 
         return state, _refusal(transition.wrong)
     if unmet := tuple(name for name, value in transition.needs.items() if state[name] != value):
         listed = ", ".join(f"{name} {transition.needs[name]}" for name in unmet)
-        return state, Result("refused", f"{NOT_YET} {transition.early.format(unmet=listed)}", unmet)
+        return state, CallResult("refused", f"{NOT_YET} {transition.early.format(unmet=listed)}", unmet)
     text = f"{DONE} {transition.done.format(**witnesses)}"
     if has_reached(state, transition.variable, transition.value):
-        return state, Result("looked", text)
-    return {**state, transition.variable: transition.value}, Result("changed", text)
+        return state, CallResult("looked", text)
+    return {**state, transition.variable: transition.value}, CallResult("changed", text)
 
 
-def _refusal(reason: str) -> Result:
-    return Result("refused", f"{REFUSED} {reason}")
+def _refusal(reason: str) -> CallResult:
+    return CallResult("refused", f"{REFUSED} {reason}")

@@ -2,13 +2,9 @@
 
 from collections.abc import Mapping
 
-from msgspec import Struct
+from society.values import Value
 
 Score = tuple[int, ...]  # One figure for each of a world's measures. Lower is better, and the first counts most.
-
-
-class Value(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    """The base of everything that is written to a log."""
 
 
 class Claim(Value, frozen=True):

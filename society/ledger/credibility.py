@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from society.ledger.claims import Value
+from society.values import Value
 
 Result = Literal["won", "lost", "void"]
 Means = Literal["yielded", "stake", "ruling", "sweep", "lapsed"]

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from operator import add, sub
 
-from society.log.canonical import canonical_of_plain, digest
-from society.ledger.claims import Allocation, Claim, Score
 from society.errors import Breach
+from society.ledger.claims import Allocation, Claim, Score
 from society.ledger.world import CAPACITY, DECIDED, World
+from society.log.canonical import canonical_of_plain, digest
 
 # For each subject that a change touched: the claim that it held before, and that claim's place in the order.
 Undo = dict[str, tuple[Claim | None, int]]

@@ -9,14 +9,14 @@ from society.ledger.holdings import Holdings
 
 
 @dataclass
-class Table:
+class LedgerState:
     holdings: Holdings
     credibility: Credibility
     contests: dict[str, Contest]  # By subject, oldest first.
 
-    def copy(self) -> "Table":
+    def copy(self) -> "LedgerState":
         credibility = Credibility(self.credibility.balances, self.credibility.stake_cap)
-        return Table(self.holdings.copy(), credibility, dict(self.contests))
+        return LedgerState(self.holdings.copy(), credibility, dict(self.contests))
 
     def settle(self, subject: str, result: Result, by: Means) -> Settlement:
         contest = self.contests.pop(subject)

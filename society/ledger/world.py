@@ -3,20 +3,31 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Hashable, Iterable, Mapping
 from types import MappingProxyType
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from msgspec import Raw
 
-from society.ledger.claims import Claim, Referral, Score
 from society.errors import BadInput
-
-if TYPE_CHECKING:
-    from society.ledger.holdings import Holdings
+from society.ledger.claims import Claim, Referral, Score
 
 # The rules that every world has. A ruling may also cite a world's own hard rules and measures.
 CAPACITY = "capacity"
 DECIDED = "decided"  # A person has decided otherwise.
 TIE_BREAK = "tie-break"
+
+
+class HoldingsView(Protocol):
+    """What a world's rules may read of the ledger."""
+
+    held: dict[str, Claim]
+    pinned: frozenset[str]
+    barred: Mapping[str, frozenset[str]]
+
+    def free(self, resource: str) -> int: ...
+
+    def holders(self, resource: str) -> list[str]: ...
+
+    def is_firm(self, subject: str) -> bool: ...
 
 
 class World(ABC):
@@ -32,11 +43,11 @@ class World(ABC):
     def cost(self, subject: str, claim: Claim | None) -> Score:
         """The subject's share of each measure, if it holds this legal claim or none."""
 
-    def breach(self, claim: Claim, holdings: "Holdings") -> str | None:
+    def breach(self, claim: Claim, holdings: HoldingsView) -> str | None:
         """The hard rule, other than capacity, that the claim breaks. It may come from a hostile desk."""
         return None
 
-    def dependents(self, subject: str, holdings: "Holdings") -> Iterable[str]:
+    def dependents(self, subject: str, holdings: HoldingsView) -> Iterable[str]:
         """Subjects whose claims may turn illegal when this subject's claim changes. Those then lapse."""
         return ()
 
@@ -48,7 +59,7 @@ class World(ABC):
         """Whether only a ruling may take this claim away."""
         return False
 
-    def referrals(self, holdings: "Holdings", subjects: Collection[str]) -> list[Referral]:
+    def referrals(self, holdings: HoldingsView, subjects: Collection[str]) -> list[Referral]:
         """What a person should look at in how these subjects fare."""
         return []
 

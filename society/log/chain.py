@@ -10,8 +10,8 @@ import msgspec
 import orjson
 from msgspec import Raw, Struct
 
-from society.log.canonical import canonical
 from society.errors import Violation
+from society.log.canonical import canonical
 from society.log.keys import Keys
 
 NO_HASH = "0" * 64

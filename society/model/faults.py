@@ -5,9 +5,9 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import Any, Literal
 
+from society.backoff import back_off
 from society.errors import RunFailed
 
-LONGEST_BACK_OFF = 30
 LONGEST_RETRY_AFTER = 3600
 RATE_LIMIT_PATIENCE = 10  # Times the patience for an outage: a server that rations its answers is at least there.
 NOT_IMPLEMENTED = 501
@@ -35,7 +35,7 @@ class Outage(RunFailed):
         is_hopeless = attempt > 1 or not patience  # A single time-out may outlast all patience.
         if is_hopeless and waited >= patience * (RATE_LIMIT_PATIENCE if self.is_rate_limit else 1):
             raise RunFailed(f"Gave up waiting, because {self}. Check that server, and DASHSCOPE_BASE_URL.") from None
-        return self.retry_after or min(LONGEST_BACK_OFF, 2.0 ** min(attempt - 1, 10))
+        return self.retry_after or back_off(attempt, first=1)
 
 
 class Paused(RunFailed):
@@ -43,7 +43,7 @@ class Paused(RunFailed):
 
 
 @dataclass(frozen=True)
-class Fault:
+class ServerFault:
     kind: Literal["blocked", "unpaid", "key", "rate limit", "outage", "refused"]
     detail: str
 
@@ -52,7 +52,7 @@ class Fault:
         return self.kind in ("rate limit", "outage")
 
 
-def classify(status: int, body: Any) -> Fault:
+def classify(status: int, body: Any) -> ServerFault:
     error = body.get("error", body) if isinstance(body, dict) else body
     code, message = (
         (str(error.get(name) or "") for name in ("code", "message")) if isinstance(error, dict) else ("", "")
@@ -60,16 +60,16 @@ def classify(status: int, body: Any) -> Fault:
     plain = code.lower().replace("_", "")
     detail = " ".join(f"{status or ''} {code} {message}".split())
     if plain == "datainspectionfailed":
-        return Fault("blocked", detail)
+        return ServerFault("blocked", detail)
     if plain.endswith(UNPAID) or "free allocated quota exceeded" in message.lower():
-        return Fault("unpaid", detail)
+        return ServerFault("unpaid", detail)
     if status in (401, 403):
-        return Fault("key", detail)
+        return ServerFault("key", detail)
     if status == 429 or plain.startswith(("throttling", "limitrequests", "limitburstrate", "insufficientquota")):
-        return Fault("rate limit", detail)
+        return ServerFault("rate limit", detail)
     # With no status, the error came in the middle of a stream.
     is_outage = status in (0, 408, 409) or (status >= 500 and status != NOT_IMPLEMENTED)
-    return Fault("outage" if is_outage else "refused", detail)
+    return ServerFault("outage" if is_outage else "refused", detail)
 
 
 ADVICE = {

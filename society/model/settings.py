@@ -6,7 +6,7 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Struct
 
-from society.ledger.claims import Value
+from society.values import Value
 
 Role = Literal["desk", "mediator", "embedding"]
 JsonMode = Literal["schema", "object", "prompt"]

@@ -3,10 +3,10 @@
 from collections.abc import Collection
 from contextlib import suppress
 
-from society.ledger.claims import Allocation, Referral
-from society.negotiation.entries import Amendment
 from society.errors import Breach
+from society.ledger.claims import Allocation, Referral
 from society.ledger.holdings import Holdings
+from society.negotiation.entries import Amendment
 
 
 def amend(holdings: Holdings, amendment: Amendment) -> Holdings:

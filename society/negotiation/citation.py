@@ -3,11 +3,11 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from society.ledger.claims import Allocation, Claim, Referral, Score
-from society.negotiation.entries import Rejection
 from society.errors import Breach
+from society.ledger.claims import Allocation, Claim, Referral, Score
 from society.ledger.holdings import Holdings
 from society.ledger.world import TIE_BREAK
+from society.negotiation.entries import Rejection
 
 
 @dataclass(frozen=True)

@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from itertools import starmap
 
-from society.negotiation.citation import weigh
+from society.errors import Breach
 from society.ledger.claims import Allocation, Bid, Claim, Contest, Refusal
 from society.ledger.credibility import Settlement
-from society.negotiation.entries import Applied
-from society.errors import Breach
 from society.ledger.holdings import total
-from society.ledger.state import Table
+from society.ledger.state import LedgerState
 from society.ledger.world import CAPACITY
+from society.negotiation.citation import weigh
+from society.negotiation.entries import Applied
 
 # Refusals that come from the protocol, where the world's rules have no complaint.
 NOT_YOURS = "not-yours"  # The desk speaks for another, or gives up what it does not hold.
@@ -21,7 +21,7 @@ STAKE = "stake"  # The stake is negative, or more than the cap or the balance.
 PASSING_REFUSALS = frozenset({CAPACITY, NOT_YOURS, HELD, MOOT, BUSY, STAKE})
 
 
-def clear(table: Table, bids: Mapping[str, Bid], round_number: int) -> Applied:
+def clear(table: LedgerState, bids: Mapping[str, Bid], round_number: int) -> Applied:
     """Changes the table. `bids` are in seating order, which decides who holds and who challenges, and no more."""
     before = dict(table.holdings.held)
     clearing = _Clearing(table)
@@ -48,7 +48,7 @@ def clear(table: Table, bids: Mapping[str, Bid], round_number: int) -> Applied:
 
 
 class _Clearing:
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: LedgerState) -> None:
         self.table = table
         self.holdings = table.holdings
         self.world = table.holdings.world

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal
 
-from society.ledger.claims import Claim, Contest, Value
+from society.ledger.claims import Claim, Contest
+from society.values import Value
 
 
 class Deadlock(Value, frozen=True):

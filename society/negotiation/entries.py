@@ -1,11 +1,12 @@
 """The bodies of a negotiation's log entries."""
 
-from msgspec import Raw, Struct
+from msgspec import Raw, Struct, json
 
-from society.ledger.claims import Allocation, Contest, Referral, Refusal, Score, Value
+from society.ledger.claims import Allocation, Contest, Referral, Refusal, Score
 from society.ledger.credibility import Settlement
-from society.negotiation.deadlock import Deadlock
 from society.model.settings import Consultation
+from society.negotiation.deadlock import Deadlock
+from society.values import Value
 
 
 class Charter(Struct, frozen=True, forbid_unknown_fields=True):
@@ -24,6 +25,11 @@ class Facts(Value, frozen=True):
 
     charter: Charter
     world: Raw
+
+    @staticmethod
+    def of(charter: Charter, world: object) -> "Facts":
+        """`world` is any JSON value or dataclass that holds no floats."""
+        return Facts(charter, Raw(json.encode(world)))
 
 
 class Commitments(Value, frozen=True):

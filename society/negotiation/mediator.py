@@ -3,13 +3,13 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
-from society.negotiation.citation import Weighed, cite, new_referrals, weigh
+from society.errors import RunFailed
 from society.ledger.claims import Allocation, Contest
+from society.ledger.holdings import Holdings
+from society.ledger.state import LedgerState
+from society.negotiation.citation import Weighed, cite, new_referrals, weigh
 from society.negotiation.desk import granting
 from society.negotiation.entries import Dispute, Rejection, Ruling
-from society.errors import RunFailed
-from society.ledger.holdings import Holdings
-from society.ledger.state import Table
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,9 @@ class Mediator:
         """Whatever improvement is left once the desks are done."""
         return Sweep(Allocation())
 
-    def rule(self, table: Table, dispute: Dispute, index: int, round_number: int, raised: Collection[object]) -> Ruling:
+    def rule(
+        self, table: LedgerState, dispute: Dispute, index: int, round_number: int, raised: Collection[object]
+    ) -> Ruling:
         """Drafts a ruling and applies it to the table, so that the next dispute is judged on what it leaves."""
         holdings = table.holdings
         positions = [(paper.desk, weigh(paper.position, holdings)) for paper in dispute.papers]
@@ -65,7 +67,7 @@ class Mediator:
         referrals = new_referrals(holdings, dict.fromkeys([*dispute.contests, *effect]), raised)
         return Ruling(round_number, index, allocation, choice.rejected, referrals, reason, holdings.score, settled)
 
-    def sweep(self, table: Table, round_number: int, raised: Collection[object]) -> Ruling:
+    def sweep(self, table: LedgerState, round_number: int, raised: Collection[object]) -> Ruling:
         """Drafts the closing ruling, against the plan as it stands, and applies it to the table."""
         holdings = table.holdings
         sweep = self.improve(holdings)

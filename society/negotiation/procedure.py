@@ -1,8 +1,7 @@
 """The steps of a negotiation. Each reads the state, asks desks or the mediator, and writes entries."""
 
-import re
 from abc import abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any, TypeVar
 
@@ -10,8 +9,15 @@ import msgspec
 from msgspec import Raw
 from msgspec.structs import asdict, replace
 
+from society.errors import BadInput, Breach, RunFailed
+from society.ledger.claims import Bid
+from society.ledger.holdings import Holdings
+from society.ledger.world import World
 from society.log.canonical import canonical, digest
-from society.ledger.claims import Bid, Value
+from society.log.chain import Entry, Head
+from society.log.opening import FORMAT, Opening
+from society.model.gateway import side_by_side
+from society.negotiation.amendments import amend
 from society.negotiation.commitment import Commitment
 from society.negotiation.desk import Desk
 from society.negotiation.entries import (
@@ -29,18 +35,13 @@ from society.negotiation.entries import (
     Upgrade,
     Verdict,
 )
-from society.errors import BadInput, Breach, RunFailed
-from society.ledger.holdings import Holdings
-from society.log.chain import Entry, Head
 from society.negotiation.mediator import Mediator
-from society.model.gateway import side_by_side
-from society.log.opening import FORMAT, Opening
-from society.scenario.procedure import Context, Outcome, Procedure, Request, Scenario, Waiting
 from society.negotiation.reporting import ModelTurns, progress, summary
 from society.negotiation.state import State
-from society.negotiation.amendments import amend
-from society.receipts import CONCLUDE, FOLLOWED_BY, ROUND, SWEEP, Step
-from society.ledger.world import World
+from society.negotiation.steps import ROUND, may_write, step_after
+from society.receipts import Step
+from society.scenario.procedure import Context, Outcome, Procedure, Request, Scenario, Waiting
+from society.values import Value
 
 T = TypeVar("T")
 
@@ -51,21 +52,6 @@ INVARIANTS = {
     "I4": "every claim was committed to, then revealed",
     "I5": "a whole chain with a signed end, which replays to the state it names",
     "I6": "credibility is conserved",
-}
-
-# The kinds of entry that each step writes.
-WRITES = {
-    "commit": "commitments",
-    "reveal": "reveals",
-    "apply_claims": "applied",
-    "detect_deadlock": "deadlocks",
-    "mediate": "papers",
-    "sign": "",
-    "append_log": "(verdict )*(ruling )*checkpoint",
-    "sweep": "(upgrade)?",
-    "sign_sweep": "",
-    "append_sweep": "(verdict )?(ruling )?checkpoint",
-    CONCLUDE: "(upgrade )?(update|override)|closing",
 }
 
 
@@ -124,13 +110,14 @@ class Negotiation(Procedure):
         world = facts.world if opening.format == FORMAT else scenario.restate(facts.world, opening.format, None)
         self.state = State(opening.settings, facts.charter, scenario.world(world), opening.format)
         self.model_turns = ModelTurns()
+        self._admitted: tuple[tuple[int, Request], Upgrade | None, Amendment] | None = None
 
     @property
     def holdings(self) -> Holdings:
         return self.state.holdings
 
     def first_step(self) -> Step:
-        return Step(self.opening.run, 1, ROUND[0])
+        return Step(self.opening.run, 1, ROUND[0].name)
 
     def absorb(self, entry: Entry) -> None:
         if self.state.format < FORMAT and entry.kind in ("update", "override"):
@@ -142,36 +129,18 @@ class Negotiation(Procedure):
             self.model_turns.note(entry)
 
     def may_write(self, step_name: str, kinds: Sequence[str]) -> bool:
-        return step_name in WRITES and re.fullmatch(WRITES[step_name], " ".join(kinds)) is not None
+        return may_write(step_name, kinds)
 
     def take(self, context: Context) -> Outcome:
-        steps: dict[str, Callable[[Context], object]] = {
-            "commit": self._commit,
-            "reveal": self._reveal,
-            "apply_claims": self._apply_claims,
-            "detect_deadlock": self._detect_deadlock,
-            "mediate": self._mediate,
-            "sign": self._sign,
-            "append_log": self._append_log,
-            "sweep": self._sweep,
-            "sign_sweep": self._sign,
-            "append_sweep": self._append_log,
-            CONCLUDE: self._conclude,
-        }
-        handover = steps[context.step.name](context)
+        """Each step is the method of its name, and gives what the next one needs."""
+        handover = getattr(self, f"_{context.step.name}")(context)
         kinds = [entry.kind for entry in context.written]
         news = progress(self.state, context.step, kinds, lambda: self.scenario.standing(self.holdings))
-        return Outcome(self._step_after(context.step), msgspec.json.encode(handover), news)
+        return Outcome(step_after(context.step, self.state.phase), msgspec.json.encode(handover), news)
 
-    def _step_after(self, step: Step) -> Step | None:
-        if step.name in FOLLOWED_BY and self.state.phase != "round":
-            return Step(step.run, step.round, FOLLOWED_BY[step.name])
-        return {
-            "round": Step(step.run, step.round + 1, ROUND[0]),
-            "sweep": Step(step.run, step.round, SWEEP[0]),
-            "rest": Step(step.run, step.round, CONCLUDE),
-            "closed": None,
-        }[self.state.phase]
+    def check(self, request: Request) -> None:
+        if self.state.phase == "rest" and request.kind in ("update", "override"):
+            self._admit(request)
 
     def _brains(self, context: Context) -> tuple[dict[str, Desk], Mediator]:
         desks, mediator = self.scenario.brains(self, context)
@@ -284,13 +253,15 @@ class Negotiation(Procedure):
             context.append(entry)
         context.write("checkpoint", self.state.checkpoint())
 
+    _sign_sweep, _append_sweep = _sign, _append_log
+
     def _conclude(self, context: Context) -> None:
         if context.gateway:
             context.gateway.require_usable(self.model_turns.since(0))
         for request in context.inbox():
             try:
                 self._take_in(request, context)
-            except (BadInput, Breach) as refusal:
+            except BadInput as refusal:
                 context.answered[request.id] = str(refusal)
             else:
                 context.answered[request.id] = None
@@ -306,18 +277,25 @@ class Negotiation(Procedure):
             checkpoint = asdict(self.state.checkpoint())
             context.write("closing", Closing(**checkpoint, by=request.by, reason=request.reason))
         elif request.kind in ("update", "override"):
-            upgrade = self._upgrade()
-            holdings = amend(self.holdings, upgrade.amendment) if upgrade else self.holdings
-            amendment = self.scenario.admit(request, holdings, context.step.round)
-            # Either refuses it, if it must be, before anything is written.
+            upgrade, amendment = self._admit(request)
             if upgrade:
-                amend(holdings, amendment)
                 context.write("upgrade", upgrade)
-            else:
-                self.state.amended(amendment)
             context.write(request.kind, amendment)
         else:
             raise BadInput("No ruling is waiting for a verdict.")
+
+    def _admit(self, request: Request) -> tuple[Upgrade | None, Amendment]:
+        """Raises BadInput before anything is written. A request that has just been checked is not worked out again."""
+        if self._admitted is None or self._admitted[0] != (self.state.round, request):
+            try:
+                upgrade = self._upgrade()
+                holdings = amend(self.holdings, upgrade.amendment) if upgrade else self.holdings
+                amendment = self.scenario.admit(request, holdings, self.state.round)
+                amend(holdings, amendment) if upgrade else self.state.amended(amendment)
+            except Breach as breach:
+                raise BadInput(str(breach)) from None
+            self._admitted = (self.state.round, request), upgrade, amendment
+        return self._admitted[1:]
 
     def summary(self) -> dict[str, Any]:
         return summary(self.state) | (

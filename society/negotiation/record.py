@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from society.ledger.claims import Score
 from society.ledger.credibility import Settlement
-from society.negotiation.entries import Amendment, Applied, Deadlocks, Papers, Ruling, Verdict
-from society.log.chain import Entry
 from society.ledger.world import World
+from society.log.chain import Entry
+from society.negotiation.entries import Amendment, Applied, Deadlocks, Papers, Ruling, Verdict
 
 
 @dataclass(frozen=True)

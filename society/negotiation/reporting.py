@@ -7,18 +7,18 @@ from typing import Any
 import msgspec
 
 from society.ledger.claims import Bid
-from society.negotiation.entries import Papers, Reveals
 from society.log.chain import Entry
 from society.model.gateway import tally
 from society.model.settings import Consultation
+from society.negotiation.entries import Papers, Reveals
 from society.negotiation.state import State
-from society.receipts import ROUND, SWEEP, Step
+from society.receipts import Step
 
 
 def progress(state: State, step: Step, kinds: Sequence[str], standing: Callable[[], str]) -> str | None:
     """`kinds` are those of the entries that the step has just written."""
     record = state.record
-    if step.name == ROUND[-1]:
+    if step.name == "append_log":
         applied = record.applied[-1]
         counts = {
             "granted": len(applied.allocation.grant),
@@ -29,7 +29,7 @@ def progress(state: State, step: Step, kinds: Sequence[str], standing: Callable[
         }
         news = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count) or "nothing changes"
         return f"round {step.round}: {news}; {standing()}"
-    if step.name == SWEEP[-1]:
+    if step.name == "append_sweep":
         news = f"{len(record.rulings[-1][1].allocation.subjects):,} changed" if "ruling" in kinds else "rejected"
         return f"sweep: {news}; {standing()}"
     return f"{kinds[0]} taken in" if list(kinds) in (["update"], ["override"]) else None

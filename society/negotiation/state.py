@@ -8,12 +8,19 @@ from typing import Literal
 
 import msgspec
 
-from society.log.canonical import canonical, digest
-from society.negotiation.citation import Weighed, cite, new_referrals, weigh
+from society.errors import BadInput, Breach, Violation
 from society.ledger.claims import Allocation, Bid, Objection
+from society.ledger.credibility import Credibility
+from society.ledger.holdings import Holdings
+from society.ledger.state import LedgerState
+from society.ledger.world import World
+from society.log.canonical import canonical, digest
+from society.log.chain import Entry
+from society.log.opening import FORMAT, Settings
+from society.negotiation.amendments import amend, reject
+from society.negotiation.citation import Weighed, cite, new_referrals, weigh
 from society.negotiation.clearing import PASSING_REFUSALS, clear
 from society.negotiation.commitment import Commitment
-from society.ledger.credibility import Credibility
 from society.negotiation.deadlock import DeadlockDetector, disputes
 from society.negotiation.desk import View
 from society.negotiation.entries import (
@@ -31,32 +38,8 @@ from society.negotiation.entries import (
     Upgrade,
     Verdict,
 )
-from society.errors import BadInput, Breach, Violation
-from society.ledger.holdings import Holdings
-from society.log.chain import Entry
-from society.log.opening import FORMAT, Settings
 from society.negotiation.record import Episode, Record
-from society.negotiation.amendments import amend, reject
-from society.ledger.state import Table
-from society.ledger.world import World
-
-Phase = Literal[
-    "round", "committed", "revealed", "applied", "detected", "mediating", "sweep", "rest", "upgraded", "closed"
-]
-
-# The kinds of entry that may come next in each phase.
-EXPECTED: dict[Phase, tuple[str, ...]] = {
-    "round": ("commitments",),
-    "committed": ("reveals",),
-    "revealed": ("applied",),
-    "applied": ("deadlocks",),
-    "detected": ("papers",),
-    "mediating": ("verdict", "ruling", "checkpoint"),
-    "sweep": ("verdict", "ruling", "checkpoint", "upgrade"),
-    "rest": ("update", "override", "closing", "upgrade"),
-    "upgraded": ("update", "override"),
-    "closed": (),
-}
+from society.negotiation.steps import PHASE_AFTER, Phase, kinds_due
 
 
 def require(holds: object, invariant: str, reason: str) -> None:
@@ -70,14 +53,14 @@ class State:
         self.settings = settings
         self.charter = charter
         credibility = Credibility(dict.fromkeys(charter.desks, charter.balance), charter.stake_cap)
-        self.table = Table(Holdings(world), credibility, {})
+        self.table = LedgerState(Holdings(world), credibility, {})
         self.record = Record([Episode("opening", 0)], world, {0: world.measures})
         self.round = 0
         self.digests: Mapping[str, str] = {}
         self.raised: set[object] = set()  # The matters that rulings have referred, or that a person has rejected.
         self.approved: set[object] = set()
         self._bids: dict[str, Bid] = {}
-        self._cleared: tuple[Table, Applied] | None = None
+        self._cleared: tuple[LedgerState, Applied] | None = None
         self._amended: tuple[bytes, Holdings] | None = None
         self._unruled: list[int | None] = []
         self._is_rejected = False
@@ -113,7 +96,7 @@ class State:
             stake_cap=self.charter.stake_cap,
         )
 
-    def cleared(self) -> tuple[Table, Applied]:
+    def cleared(self) -> tuple[LedgerState, Applied]:
         """The table after the revealed bids, and the entry that must record it."""
         if self._cleared is None:
             table = self.table.copy()
@@ -140,7 +123,7 @@ class State:
         return Commitment(self.digests[reveal.desk]).matches(reveal.bid, reveal.nonce)
 
     def absorb(self, entry: Entry) -> None:
-        expected = EXPECTED[self.phase]
+        expected = kinds_due(self.phase)
         invariant = "I4" if entry.kind in ("reveals", "applied") else "I5"
         due = " or ".join(kind for kind in expected if kind != "upgrade") or "nothing more"
         require(entry.kind in expected, invariant, f"it is of kind {entry.kind!r}, where {due} is due")
@@ -164,6 +147,7 @@ class State:
             raise Violation(self.holdings.world.invariant(breach.rule), str(breach)) from None
         except (BadInput, msgspec.DecodeError) as error:
             raise Violation("I5", str(error)) from None
+        self.phase = PHASE_AFTER.get(entry.kind, self.phase)
 
     def _in_this_round(self, round_number: int) -> None:
         require(round_number == self.round, "I5", f"it names round {round_number} in round {self.round}")
@@ -176,7 +160,6 @@ class State:
         self.digests = body.digests
         self.record.episodes[-1].rounds += 1
         self._has_moved = self.round == self._first_round  # Some desks only answer what the first round shows.
-        self.phase = "committed"
 
     def _reveals(self, entry: Entry) -> None:
         body = entry.read(Reveals)
@@ -189,7 +172,6 @@ class State:
             require(self.is_true(reveal) != reveal.is_void, "I4", f"the reveal of {reveal.desk} {fault}")
             if not reveal.is_void:
                 self._bids[reveal.desk] = msgspec.json.decode(reveal.bid, type=Bid)
-        self.phase = "revealed"
 
     def _applied(self, entry: Entry) -> None:
         body = entry.read(Applied)
@@ -208,7 +190,6 @@ class State:
         self.table, self._cleared = table, None
         self.record.note_applied(expected, entry)
         self._note_settlements(body)
-        self.phase = "applied"
 
     def _explain_difference(self, body: Applied, expected: Applied) -> None:
         """Names the gravest thing that is wrong with an entry that the bids do not give."""
@@ -226,7 +207,6 @@ class State:
         found = Deadlocks(self.round, self.detector.observe(self.table.contests.values()))
         require(body == found, "I5", "its deadlocks do not follow from the open contests")
         self.record.deadlocks.append(body)
-        self.phase = "detected"
 
     def _papers(self, entry: Entry) -> None:
         body = entry.read(Papers)
@@ -237,7 +217,6 @@ class State:
             require(heard == self.parties_to(dispute.contests), "I3", "a desk in a dispute was not heard once")
         self.record.papers.append(body)
         self._unruled = list(range(len(body.disputes)))
-        self.phase = "mediating"
 
     def parties_to(self, subjects: Iterable[str]) -> list[str]:
         contests = [self.table.contests[subject] for subject in subjects]

@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 import msgspec
 from sqlalchemy import BigInteger, Connection, Engine, bindparam, exc, func, select
 
+from society.errors import BadInput
 from society.ledger.claims import Claim
 from society.runtime.database import claims, connect, insert_new, resources
-from society.errors import BadInput
 
 
 class ClaimLedger:

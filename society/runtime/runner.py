@@ -10,24 +10,23 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache, lru_cache, partial
 
-import msgspec
 from msgspec import Raw
 
-from society.log.canonical import canonical, digest
-from society.ledger.claims import Allocation, Claim
-from society.runtime.database import describe, is_passing
 from society.errors import BadInput, RunFailed, SocietyError
-from society.log.keys import Keys
+from society.ledger.claims import Allocation, Claim
+from society.log.canonical import canonical, digest
 from society.log.chain import Entry, Head
-from society.runtime.model_calls.asker import Asker
+from society.log.keys import Keys
+from society.log.opening import FORMAT, Opening, Settings
 from society.model.faults import Paused
 from society.model.gateway import ModelGateway
 from society.model.question import Unanswered
 from society.model.settings import spending_of
-from society.log.opening import FORMAT, Opening, Settings
-from society.scenario.procedure import Context, Procedure, Scenario, Waiting, installed_scenario
-from society.receipts import Receipt, Step
+from society.receipts import RESERVED, Receipt, Step
+from society.runtime.database import describe, is_passing
+from society.runtime.model_calls.asker import Asker
 from society.runtime.store import Finished, Run, Stop, Store
+from society.scenario.procedure import Context, Procedure, Request, Scenario, Waiting, installed_scenario
 
 RUNS_KEPT_IN_MEMORY = 16
 RUN_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}")
@@ -109,6 +108,12 @@ class Runner:
             run = self.store.run(run_id)
             yield run, self._catch_up(loaded, run)
 
+    def check(self, run_id: str, request: Request) -> None:
+        """Raises BadInput for a request that the run would refuse. One that must wait its turn is checked then."""
+        if self.store.fate(run_id, request.id)[0] != "taken" and not self.store.inbox(run_id):
+            with self.inspect(run_id) as (_, procedure):
+                procedure.check(request)
+
     def take(self, step: Step) -> Receipt:
         """Takes the step, or returns what it gave when it was taken before."""
         with (loaded := self._loaded(step.run)).lock:
@@ -132,9 +137,8 @@ class Runner:
         began = time.perf_counter()
         procedure = self._catch_up(loaded, run)
         settings, models = procedure.opening.settings, procedure.opening.settings.models
-        held, capacity = _ledger(
-            procedure if run.steps else None
-        )  # The first step stores all that the world starts with.
+        # The first step stores all that the world starts with.
+        held, capacity = _ledger(procedure if run.steps else None)
         context = Context(
             step=step,
             settings=settings,
@@ -175,6 +179,8 @@ class Runner:
             granted=change.grant,
             capacity=_changed(capacity, capacity_after),
         )
+        if outcome.next and (outcome.next.name in RESERVED or self.store.receipt(outcome.next) or outcome.next == step):
+            raise RunFailed(f"{outcome.next} cannot come next. Each step needs a round and name of its own.")
         if not self.store.commit(run, finished):
             return None
         loaded.procedure, loaded.head = procedure, context.head
@@ -189,8 +195,7 @@ class Runner:
     def _catch_up(self, loaded: _Loaded, run: Run) -> Procedure:
         procedure, loaded.procedure = loaded.procedure, None
         start = loaded.head.length if procedure else 0
-        for line in self.store.lines(run.id, start, run.head.length) if start < run.head.length else ():
-            entry = msgspec.json.decode(line, type=Entry)
+        for entry in self.store.entries(run.id, start, run.head.length) if start < run.head.length else ():
             if procedure is None:
                 opening = entry.read(Opening)
                 procedure = self._scenarios(opening.scenario).procedure(opening)

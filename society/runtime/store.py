@@ -9,14 +9,14 @@ import msgspec
 from msgspec import Struct
 from sqlalchemy import URL, Connection, Row, func, select
 
-from society.ledger.claims import Claim, Referral
-from society.runtime.database import attachments, connect, entries, inbox, insert_new, runs, steps
 from society.errors import BadInput
-from society.runtime.claim_ledger import ClaimLedger
+from society.ledger.claims import Claim, Referral
 from society.log.chain import Entry, Head
 from society.log.opening import FORMAT, Opening
-from society.scenario.procedure import Request
 from society.receipts import Receipt, Step
+from society.runtime.claim_ledger import ClaimLedger
+from society.runtime.database import attachments, connect, entries, inbox, insert_new, runs, steps
+from society.scenario.procedure import Request
 
 
 class Stop(Struct, frozen=True):
@@ -132,7 +132,10 @@ class Store:
             return bytes(connection.execute(select(runs.c.handover).where(runs.c.id == run_id)).scalar_one())
 
     def opening(self, run_id: str) -> Opening:
-        return msgspec.json.decode(self.lines(run_id, 0, 1)[0], type=Entry).read(Opening)
+        return self.entries(run_id, 0, 1)[0].read(Opening)
+
+    def entries(self, run_id: str, start: int, end: int) -> list[Entry]:
+        return [msgspec.json.decode(line, type=Entry) for line in self.lines(run_id, start, end)]
 
     def lines(self, run_id: str, start: int, end: int) -> Sequence[bytes]:
         query = select(entries.c.line).where(entries.c.run == run_id, entries.c.seq >= start, entries.c.seq < end)

@@ -4,19 +4,21 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from types import MappingProxyType
 from typing import Any
 
 from msgspec import Raw
 
-from society.ledger.claims import Referral, Value
 from society.errors import UnknownScenario
+from society.ledger.claims import Referral
 from society.ledger.holdings import Holdings
-from society.log.keys import Keys
 from society.log.chain import Entry, Head
+from society.log.keys import Keys
+from society.log.opening import Opening, Settings
 from society.model.gateway import ModelGateway
 from society.model.settings import Consultation
-from society.log.opening import Opening, Settings
 from society.receipts import Step
+from society.values import Value
 
 ENTRY_POINTS = "tarmac.scenarios"
 NO_PAYLOAD = Raw(b"null")
@@ -82,7 +84,8 @@ class Procedure(ABC):
     """One run's state machine. Its state is a function of its log alone."""
 
     opening: Opening
-    invariants: Mapping[str, str]  # What `absorb` checks: a title for each name that a Violation can carry.
+    # What is checked: a title for each name that a Violation can carry.
+    invariants: Mapping[str, str] = MappingProxyType({"I3": "signatures", "I5": "a whole chain with a signed end"})
 
     @property
     def holdings(self) -> Holdings | None:
@@ -99,6 +102,9 @@ class Procedure(ABC):
     @abstractmethod
     def absorb(self, entry: Entry) -> None:
         """Moves on by one entry after the opening, or raises Violation."""
+
+    def check(self, request: Request) -> None:  # noqa: B027
+        """Raises BadInput if the request would be refused as things stand. It changes nothing."""
 
     def audit(self) -> None:  # noqa: B027
         """Raises Violation, with its entry, if the log is a true record of foul play.

@@ -9,11 +9,11 @@ from pathlib import Path
 import msgspec
 
 from society.errors import NewerFormat, Violation
-from society.log.keys import is_signed_by
 from society.log.chain import NO_HASH, SIGNED_KINDS, Entry, hash_entry, parse_lines
+from society.log.keys import is_signed_by
 from society.log.opening import FORMAT, Opening
-from society.scenario.procedure import Procedure, Scenario, installed_scenario
 from society.receipts import Receipt, Step
+from society.scenario.procedure import Procedure, Scenario, installed_scenario
 
 
 @dataclass(frozen=True)

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from scenarios.airline.results.exceptions import Concern, concerns
 from scenarios.airline.domain.clock import duration, evening_of, wall_time
-from scenarios.airline.results.entitlements import eu261, us
-from scenarios.airline.results.entitlements.rebooked import Entitlements, rebooked
 from scenarios.airline.domain.parties import Trip
-from scenarios.airline.results.plan import Placement, Plan
 from scenarios.airline.domain.rules import Route
 from scenarios.airline.domain.wording import CAUSES, count, schedule_of, trouble_with
+from scenarios.airline.results.entitlements import eu261, us
+from scenarios.airline.results.entitlements.rebooked import Entitlements, rebooked
+from scenarios.airline.results.exceptions import Concern, concerns
+from scenarios.airline.results.plan import Placement, Plan
 from society.negotiation.record import Cause
 from tarmac.airline.roster import Roster
 

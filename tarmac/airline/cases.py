@@ -10,16 +10,16 @@ from msgspec.structs import replace
 
 from scenarios.airline.domain.case import Snapshot, Terms
 from scenarios.airline.domain.displacement import Assessor
-from scenarios.airline.ledger.facts import disruption_of, in_order, pseudonyms
+from scenarios.airline.domain.parties import booking_of
 from scenarios.airline.files.reader import CaseFolder, read_case
 from scenarios.airline.generators import GENERATORS
-from scenarios.airline.domain.parties import booking_of
-from scenarios.airline.scenario import Airline, negotiation_facts
+from scenarios.airline.ledger.facts import disruption_of, in_order, pseudonyms
 from scenarios.airline.ledger.world import AirlineWorld
-from society.negotiation.entries import Facts
+from scenarios.airline.scenario import Airline, negotiation_facts
 from society.errors import BadInput, UnknownScenario
 from society.log.keys import Keys
 from society.log.opening import Opening, Settings
+from society.negotiation.entries import Facts
 from society.scenario.procedure import Scenario, installed_scenario
 from tarmac.airline.roster import Roster
 
@@ -60,6 +60,11 @@ def airline_case(name: str, seed: int = 0) -> CaseFolder:
     if (folder := find_source(name, seed).folder) is None:
         raise BadInput(f"{name!r} is not an airline's case. Give a case folder.")
     return folder
+
+
+def own_columns(path: str) -> Roster:
+    folder = read_case(Path(path))
+    return Roster({}, folder.columns, folder.notes, path)
 
 
 def roster_for(world: AirlineWorld, folder: CaseFolder, keys: Keys) -> Roster:

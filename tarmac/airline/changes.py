@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 import msgspec
 
+from scenarios.airline.domain.wording import cabins_of, flights_of
 from scenarios.airline.ledger.facts import Update
 from scenarios.airline.ledger.names import BY_GROUND
-from scenarios.airline.results.plan import Plan
-from scenarios.airline.domain.wording import cabins_of, flights_of
 from scenarios.airline.ledger.world import Travel
+from scenarios.airline.results.plan import Plan
 from society.negotiation.record import Change, Episode
-from tarmac.outputs.spreadsheet import to_csv
 from tarmac.airline.roster import Roster
+from tarmac.outputs.spreadsheet import to_csv
 
 COLUMNS = (
     *("amendment", "booking", "old_flights", "old_cabins", "new_flights", "new_cabins", "reason", "log_entry"),

@@ -8,16 +8,24 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from scenarios.airline.results.exceptions import ACTIONS
 from scenarios.airline.domain.booked_trips import divide
 from scenarios.airline.domain.case import Booking, Case, Seat
 from scenarios.airline.domain.displacement import Assessor, displace
+from scenarios.airline.domain.parties import trip_number
+from scenarios.airline.domain.wording import count, listed, trip_name
+from scenarios.airline.results.exceptions import ACTIONS
 from scenarios.airline.results.explanation.edits import BookingEdits
 from scenarios.airline.results.explanation.prospects import Obstacle, Prospect, Prospects
-from scenarios.airline.results.explanation.remedies import Deadline, LongerWait, MoreSeats, NoOversale, Remedies, Remedy, Split
-from scenarios.airline.domain.parties import trip_number
+from scenarios.airline.results.explanation.remedies import (
+    Deadline,
+    LongerWait,
+    MoreSeats,
+    NoOversale,
+    Remedies,
+    Remedy,
+    Split,
+)
 from scenarios.airline.rulebooks.rulebook import STRANDED
-from scenarios.airline.domain.wording import count, listed, trip_name
 from society.errors import BadInput
 from tarmac.airline.answers import Answers, Line
 

@@ -1,23 +1,16 @@
 """Putting the user's own references and columns back on a log's pseudonyms."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
 
-from scenarios.airline.ledger.facts import PSEUDONYM
 from scenarios.airline.domain.parties import booking_of, trip_number
 from scenarios.airline.domain.wording import trip_name
+from scenarios.airline.ledger.facts import PSEUDONYM
+from tarmac.outputs.presenter import UserData
 
 _PARTY = re.compile(rf"{PSEUDONYM}(?:\.\d+\b)?")
 
 
-@dataclass(frozen=True)
-class Roster:
-    references: Mapping[str, str] = field(default_factory=dict)  # By the booking's pseudonym.
-    columns: tuple[str, ...] = ()
-    notes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # The cells of those columns, by reference.
-    path: str | None = None  # The folder in which they can be read again.
-
+class Roster(UserData):
     def reference_of(self, party: str) -> str:
         """Of the party's booking. The pseudonym stands in for one that is not known."""
         pseudonym = booking_of(party)

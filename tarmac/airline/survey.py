@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from scenarios.airline.results.exceptions import oversold_cabins
 from scenarios.airline.domain.displacement import displace
-from scenarios.airline.ledger.facts import with_seats
-from scenarios.airline.files.reader import CaseFolder
 from scenarios.airline.domain.wording import CAUSES, count, listed, trip_name, trips_of_bookings
+from scenarios.airline.files.reader import CaseFolder
+from scenarios.airline.ledger.facts import with_seats
+from scenarios.airline.results.exceptions import oversold_cabins
 
 BOOKINGS_LISTED = 12
 

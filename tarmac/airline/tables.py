@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from scenarios.airline.results.exceptions import ACTIONS, NOBODY
 from scenarios.airline.domain.clock import local_time
-from scenarios.airline.results.plan import Placement, Plan
 from scenarios.airline.domain.wording import cabins_of, flights_of
+from scenarios.airline.results.exceptions import ACTIONS, NOBODY
+from scenarios.airline.results.plan import Placement, Plan
 from tarmac.airline.answers import Answers
-from tarmac.outputs.spreadsheet import encode_cells, encode_text, join_rows, to_csv
 from tarmac.airline.roster import Roster
+from tarmac.outputs.spreadsheet import encode_cells, encode_text, join_rows, to_csv
 
 PLAN_COLUMNS = (
     *("booking", "flights", "cabins", "hotel", "status", "passengers", "class", "origin", "destination"),

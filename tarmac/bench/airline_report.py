@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 
 from scenarios.airline.arms.catalogue import DEVIATIONS
-from scenarios.airline.domain.measures import REPORTED
 from scenarios.airline.arms.payoffs import LOSSES
+from scenarios.airline.domain.measures import REPORTED
 from scenarios.airline.rulebooks.rulebook import STRANDED
 from tarmac.bench.comparison import Comparison, before_sweep
-from tarmac.bench.document import Section, Table
+from tarmac.bench.document import ReportSection, ReportTable
 from tarmac.bench.figures import DECIDERS, FAILURES, HEAD_COUNTS, Figures
 from tarmac.bench.intervals import difference, mean_of, pairs, share
 from tarmac.bench.plots import Intervals, Stacks
@@ -72,9 +72,11 @@ class AirlineReport:
         deviating = {result.trial.label for result in comparison.results if result.trial.settings.arm in DEVIATIONS}
         self._labels = [label for label in comparison.labels if label not in deviating]
 
-    def sections(self) -> Iterator[Section]:
+    def sections(self) -> Iterator[ReportSection]:
         if claims := self.claims():
-            yield Section("Findings", [], Table(["Claim", "Holds on"], [list(claim) for claim in claims.items()], 2))
+            yield ReportSection(
+                "Findings", [], ReportTable(["Claim", "Holds on"], [list(claim) for claim in claims.items()], 2)
+            )
         if self._labels:
             yield self._outcomes()
         yield from self._layers()
@@ -117,7 +119,7 @@ class AirlineReport:
         means = {part: self._comparison.means(labels, name) for part, name in parts.items()}
         return Stacks(title, {part: [each.mean if each else 0 for each in row] for part, row in means.items()})
 
-    def _outcomes(self) -> Section:
+    def _outcomes(self) -> ReportSection:
         comparison = self._comparison
         labels = [arm for label in self._labels for arm in (before_sweep(label), label) if arm in comparison.arms]
         panels: list[Intervals | Stacks] = [
@@ -134,9 +136,9 @@ class AirlineReport:
         if "blind-greedy" in labels:
             text.append("blind-greedy is scored on what of its plan may legally be flown.")
         table = comparison.table_of_means(labels, self._titles | GAPS)
-        return Section("Outcomes", text, table, comparison.plot("outcomes", labels, panels))
+        return ReportSection("Outcomes", text, table, comparison.plot("outcomes", labels, panels))
 
-    def _layers(self) -> Iterator[Section]:
+    def _layers(self) -> Iterator[ReportSection]:
         comparison = self._comparison
         if not (contrasts := comparison.possible(LAYERS)):
             return
@@ -148,9 +150,9 @@ class AirlineReport:
         table.rows.append(["Seeds better / same / worse, by the rulebook", *tallies])
         panels = [Intervals(title, comparison.differences(contrasts, name)) for name, title in CORE.items()]
         text = ["Paired differences. In the plot, left of zero is a gain."]
-        yield Section("What each layer adds", text, table, comparison.plot("layers", list(contrasts), panels))
+        yield ReportSection("What each layer adds", text, table, comparison.plot("layers", list(contrasts), panels))
 
-    def _process(self) -> Iterator[Section]:
+    def _process(self) -> Iterator[ReportSection]:
         comparison = self._comparison
         if not (labels := [label for label in self._labels if mean_of(comparison.arms[label], "rounds")]):
             return
@@ -166,9 +168,9 @@ class AirlineReport:
         deciders = self._stacks("Who decided each seat", labels, {how: f"seats_{how}" for how in DECIDERS})
         plot = comparison.plot("negotiation", labels, [deciders, Stacks("Stakes in a run, by size", bands)])
         text = ["A seat counts for whatever last changed it. runs.csv lists each run's stakes."]
-        yield Section("The negotiation", text, comparison.table_of_means(labels, PROCESS), plot)
+        yield ReportSection("The negotiation", text, comparison.table_of_means(labels, PROCESS), plot)
 
-    def _strategy(self) -> Section:
+    def _strategy(self) -> ReportSection:
         title, arms, rows = "What strategy buys", self._comparison.arms, []
         for arm, desk in DEVIATIONS.items():
             if both := pairs(arms.get(arm, {}), arms.get("society", {})):
@@ -183,7 +185,7 @@ class AirlineReport:
                 cells = [gain.text(is_difference=True) if gain else "" for gain in gains]
                 rows.append([desk, LOSSES[desk], *cells, f"{harmed} of {len(both)}", f"{swapped} of {len(both)}"])
         if not rows:
-            return Section(
+            return ReportSection(
                 title, ["Not measured. Add --deviations to have each desk deviate while the rest are sincere."]
             )
         header = [
@@ -192,4 +194,4 @@ class AirlineReport:
             "Seeds in which a protected party loses a tie",
         ]
         text = ["One desk plays for itself while the others are sincere, less the run in which all are sincere."]
-        return Section(title, text, Table(header, rows, 2))
+        return ReportSection(title, text, ReportTable(header, rows, 2))

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from tarmac.bench.design import HOSTED, POLICY
-from tarmac.bench.document import Plot, Section, Table
+from tarmac.bench.document import Plot, ReportSection, ReportTable
 from tarmac.bench.figures import BEFORE_SWEEP, Figures
 from tarmac.bench.intervals import Estimate, Series, difference, mean_of, pairs
 from tarmac.bench.plots import Intervals, Stacks, draw
-from tarmac.bench.results import BILL, Result
+from tarmac.bench.results import BILL, TrialResult
 
 Titles = Mapping[str, str]  # Columns of runs.csv, with what the report calls them.
 Contrasts = Mapping[str, tuple[str, str]]  # Each is one arm less another.
@@ -19,7 +19,7 @@ def before_sweep(label: str) -> str:
 
 
 class Comparison:
-    def __init__(self, results: Sequence[Result]) -> None:
+    def __init__(self, results: Sequence[TrialResult]) -> None:
         self.scenario = results[0].trial.scenario
         self.results = [result for result in results if not result.error]
         arms: dict[str, dict[int, Figures]] = defaultdict(dict)
@@ -40,10 +40,10 @@ class Comparison:
     def differences(self, contrasts: Contrasts, name: str) -> list[Estimate | None]:
         return [difference(self.arms[a], self.arms[b], name) for a, b in contrasts.values()]
 
-    def table_of_means(self, labels: Sequence[str], titles: Titles) -> Table:
+    def table_of_means(self, labels: Sequence[str], titles: Titles) -> ReportTable:
         return _table(labels, {title: self.means(labels, name) for name, title in titles.items()}, is_difference=False)
 
-    def table_of_differences(self, contrasts: Contrasts, titles: Titles) -> Table:
+    def table_of_differences(self, contrasts: Contrasts, titles: Titles) -> ReportTable:
         rows = {title: self.differences(contrasts, name) for name, title in titles.items()}
         return _table(list(contrasts), rows, is_difference=True)
 
@@ -51,7 +51,7 @@ class Comparison:
         description = f"{self.scenario}: {'; '.join(panel.title for panel in panels)}. The tables give the figures."
         return Plot(f"{self.scenario}-{name}", description, draw(rows, panels))
 
-    def model_sections(self, titles: Titles) -> list[Section]:
+    def model_sections(self, titles: Titles) -> list[ReportSection]:
         """Each arm that a model played, less its policy twin."""
         live = [result for result in self.results if result.trial.brain != POLICY]
         twins = {
@@ -69,20 +69,22 @@ class Comparison:
                 "That is a server of your own, or a stand-in: it is not Alibaba's service, and the names that it gives "
                 "are unchecked. None of these figures is a result for hosted Qwen."
             )
-        return [Section("The model against its policy twin", text, self.table_of_differences(contrasts, titles))]
+        return [ReportSection("The model against its policy twin", text, self.table_of_differences(contrasts, titles))]
 
-    def bill_section(self, labels: Sequence[str]) -> Section:
+    def bill_section(self, labels: Sequence[str]) -> ReportSection:
         own = (name for result in self.results for name in result.figures if name.startswith("model_"))
         titles = BILL | {name: name.replace("_", " ").capitalize() for name in own if name not in BILL}
         if all(result.trial.brain == POLICY for result in self.results):
             titles = {name: BILL[name] for name in ("input_tokens", "output_tokens", "cost", "seconds")}
         note = "For one run. Seconds are wall time, with other runs going on beside it. Policies call no model."
         logged = [label for label in labels if mean_of(self.arms[label], "seconds")]
-        return Section("Tokens, seconds and cost", [note], self.table_of_means(logged, titles))
+        return ReportSection("Tokens, seconds and cost", [note], self.table_of_means(logged, titles))
 
 
-def _table(columns: Sequence[str], rows: Mapping[str, Sequence[Estimate | None]], *, is_difference: bool) -> Table:
+def _table(
+    columns: Sequence[str], rows: Mapping[str, Sequence[Estimate | None]], *, is_difference: bool
+) -> ReportTable:
     def cell(estimate: Estimate | None) -> str:
         return estimate.text(is_difference=is_difference) if estimate else ""
 
-    return Table(["", *columns], [[title, *map(cell, row)] for title, row in rows.items() if any(row)])
+    return ReportTable(["", *columns], [[title, *map(cell, row)] for title, row in rows.items() if any(row)])

@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from scenarios.airline.arms.catalogue import ARMS, COMPARED, DEVIATIONS, MODEL_ARMS
 from scenarios.airline.arms.blind import BLIND_GREEDY
+from scenarios.airline.arms.catalogue import ARMS, COMPARED, DEVIATIONS, MODEL_ARMS
 from society.errors import BadInput
-from society.model.settings import Models
 from society.log.opening import Settings
+from society.model.settings import Models
 from tarmac.airline.cases import Source, find_source
 
 POLICY, HOSTED, OWN_SERVER = "policy", "qwen", "own-server"

@@ -12,7 +12,7 @@ TITLE = "Ablation"
 
 
 @dataclass(frozen=True)
-class Table:
+class ReportTable:
     header: list[str]
     rows: list[list[str]]
     words: int = 1  # How many leading columns hold words. The rest hold numbers.
@@ -30,17 +30,17 @@ class Plot:
 
 
 @dataclass(frozen=True)
-class Section:
+class ReportSection:
     title: str
     text: list[str] = field(default_factory=list)
-    table: Table | None = None
+    table: ReportTable | None = None
     plot: Plot | None = None
 
 
 @dataclass(frozen=True)
 class Chapter:
     title: str
-    sections: list[Section]
+    sections: list[ReportSection]
 
 
 def files_of(subtitle: str, chapters: Sequence[Chapter]) -> dict[str, bytes]:

@@ -6,20 +6,20 @@ from collections.abc import Iterable, Sequence
 
 from msgspec import Raw
 
-from scenarios.airline.ledger import names
-from scenarios.airline.results.exceptions import concerns, kind_of
 from scenarios.airline.arms.blind import BLIND_GREEDY, blind_greedy, check
+from scenarios.airline.arms.payoffs import payoffs
 from scenarios.airline.domain.case import Case
+from scenarios.airline.domain.measures import INCONVENIENCE, REPORTED
+from scenarios.airline.ledger import names
 from scenarios.airline.ledger.facts import disruption_of
 from scenarios.airline.ledger.housing import house
-from scenarios.airline.domain.measures import INCONVENIENCE, REPORTED
-from scenarios.airline.arms.payoffs import payoffs
-from scenarios.airline.results.plan import Placement, Plan
 from scenarios.airline.ledger.world import AirlineWorld
+from scenarios.airline.results.exceptions import concerns, kind_of
+from scenarios.airline.results.plan import Placement, Plan
 from society.ledger.claims import Allocation, Claim
-from society.negotiation.entries import Charter
 from society.log.keys import Keys
 from society.log.opening import FORMAT, Opening, Settings
+from society.negotiation.entries import Charter
 from society.negotiation.state import State
 
 Figures = dict[str, float]

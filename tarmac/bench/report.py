@@ -6,9 +6,9 @@ from itertools import groupby
 from tarmac.bench.airline_report import CORE, AirlineReport
 from tarmac.bench.comparison import Comparison, before_sweep
 from tarmac.bench.design import POLICY
-from tarmac.bench.document import Chapter, Section, Table, files_of
+from tarmac.bench.document import Chapter, ReportSection, ReportTable, files_of
 from tarmac.bench.plots import Intervals
-from tarmac.bench.results import BILL, Result
+from tarmac.bench.results import BILL, TrialResult
 
 MOST_PANELS = 4
 METHOD = [
@@ -20,30 +20,30 @@ METHOD = [
 ]
 
 
-def comparisons(results: Sequence[Result]) -> list[Comparison]:
+def comparisons(results: Sequence[TrialResult]) -> list[Comparison]:
     """Of the scenarios in which any run finished."""
     every = (Comparison(list(group)) for _, group in groupby(results, lambda result: result.trial.scenario))
     return [comparison for comparison in every if comparison.results]
 
 
-def tally(results: Sequence[Result]) -> str:
+def tally(results: Sequence[TrialResult]) -> str:
     failed, verified = sum(bool(each.error) for each in results), sum(bool(each.verified) for each in results)
     return f"{len(results) - failed:,} runs done and {failed:,} failed. {verified:,} logs verified."
 
 
-def report_files(results: Sequence[Result]) -> dict[str, bytes]:
+def report_files(results: Sequence[TrialResult]) -> dict[str, bytes]:
     chapters = []
     if failed := [each for each in results if each.error]:
         rows = [
             [each.trial.scenario, each.trial.label, str(each.trial.settings.seed), str(each.error)] for each in failed
         ]
         text = ["These runs are in no figure below. The same command tries them again."]
-        table = Table(["Scenario", "Arm", "Seed", "Cause"], rows, 4)
-        chapters.append(Chapter("Failed runs", [Section("What went wrong", text, table)]))
+        table = ReportTable(["Scenario", "Arm", "Seed", "Cause"], rows, 4)
+        chapters.append(Chapter("Failed runs", [ReportSection("What went wrong", text, table)]))
     for comparison in comparisons(results):
         sections = AirlineReport(comparison).sections() if _is_airline(comparison) else _plain_sections(comparison)
         chapters.append(Chapter(comparison.scenario, list(sections)))
-    chapters.append(Chapter("Method", [Section("How to read the figures", METHOD)]))
+    chapters.append(Chapter("Method", [ReportSection("How to read the figures", METHOD)]))
     return files_of(tally(results), chapters)
 
 
@@ -67,15 +67,15 @@ def _own_titles(comparison: Comparison) -> dict[str, str]:
     }
 
 
-def _plain_sections(comparison: Comparison) -> Iterator[Section]:
+def _plain_sections(comparison: Comparison) -> Iterator[ReportSection]:
     """For any scenario, from the numbers in its summary."""
     titles, labels = _own_titles(comparison), comparison.labels
     means = {title: comparison.means(labels, name) for name, title in titles.items()}
     panels = [Intervals(title, row) for title, row in means.items() if len(set(row)) > 1][:MOST_PANELS]
     plot = comparison.plot("outcomes", labels, panels) if panels else None
-    yield Section("Outcomes", ["For one run."], comparison.table_of_means(labels, titles), plot)
+    yield ReportSection("Outcomes", ["For one run."], comparison.table_of_means(labels, titles), plot)
     policies = list(dict.fromkeys(each.trial.label for each in comparison.results if each.trial.brain == POLICY))
     if contrasts := comparison.possible({f"{arm} - {policies[0]}": (arm, policies[0]) for arm in policies[1:]}):
-        yield Section("Paired differences", [], comparison.table_of_differences(contrasts, titles))
+        yield ReportSection("Paired differences", [], comparison.table_of_differences(contrasts, titles))
     yield from comparison.model_sections(titles)
     yield comparison.bill_section(labels)

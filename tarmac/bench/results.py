@@ -8,6 +8,7 @@ from typing import Any
 
 from scenarios.airline.arms.catalogue import DEVIATIONS
 from scenarios.airline.domain.measures import REPORTED
+from scenarios.airline.results.plan import Plan, plan_of
 from society.errors import Violation
 from society.runtime.model_calls.bill import bill
 from society.runtime.store import Store
@@ -15,7 +16,6 @@ from society.scenario.verifier import Verified, verify_log
 from tarmac.bench.design import Trial
 from tarmac.bench.figures import BEFORE_SWEEP, Figures, blind_figures, protected_harms, run_figures, stakes_of
 from tarmac.outputs.folder import history_files, write_folder
-from tarmac.outputs.presenter import airline_plan
 from tarmac.outputs.spreadsheet import to_csv
 from workers.history import check_history
 from workers.home import Home
@@ -37,7 +37,7 @@ OUR_COLUMNS = {"scenario", "arm", "seed", "brain", "status", "stakes", "served_b
 
 
 @dataclass
-class Result:
+class TrialResult:
     trial: Trial
     figures: Figures = field(default_factory=dict)  # A run that failed has none: it is never a low score.
     error: str | None = None
@@ -47,19 +47,21 @@ class Result:
     served_by: str = ""
 
 
-def score_unlogged(trial: Trial, home: Home) -> Result:
+def score_unlogged(trial: Trial, home: Home) -> TrialResult:
     assert trial.source.folder
-    return Result(trial, blind_figures(trial.source.folder.case, home.keys))
+    return TrialResult(trial, blind_figures(trial.source.folder.case, home.keys))
 
 
-def collect(trial: Trial, run_id: str, history: Sequence[bytes] | None, home: Home, out: Path) -> Result:
+def collect(trial: Trial, run_id: str, history: Sequence[bytes] | None, home: Home, out: Path) -> TrialResult:
     """Verifies a run's log as a stranger would, keeps it under `out`, and takes the figures from what it replays to.
 
     `history` is None on an engine that has none.
     """
     run = home.store.run(run_id)
     if run.next_step or history == []:
-        return Result(trial, error=f"Run {run.id}: {run.stop.reason if run.stop else 'its workflow was ended early.'}")
+        return TrialResult(
+            trial, error=f"Run {run.id}: {run.stop.reason if run.stop else 'its workflow was ended early.'}"
+        )
     lines = home.store.lines(run.id, 0, run.head.length)
     write_folder(out / trial.folder, {"log.jsonl": b"".join(lines), **history_files(history or ())})
     try:
@@ -67,12 +69,13 @@ def collect(trial: Trial, run_id: str, history: Sequence[bytes] | None, home: Ho
         if history:
             check_history(verified, history)
     except Violation as violation:
-        return Result(trial, error=f"Run {run.id} does not verify: {violation}.")
-    result = Result(trial, verified="log and history" if history else "log")
+        return TrialResult(trial, error=f"Run {run.id} does not verify: {violation}.")
+    result = TrialResult(trial, verified="log and history" if history else "log")
     summary = verified.procedure.summary()
-    if trial.is_airline and (plan := airline_plan(verified.procedure)):
-        earlier = _before_sweep(verified, lines, home.keys.public)
-        result.figures = run_figures(plan, airline_plan(earlier.procedure) if earlier else None)
+    if trial.is_airline:
+        plan = plan_of(verified.procedure)
+        earlier = _before_sweep(plan, lines, home.keys.public)
+        result.figures = run_figures(plan, plan_of(earlier.procedure) if earlier else None)
         result.stakes, result.harms = Counter(stakes_of(plan.state)), protected_harms(plan)
     else:
         result.figures = _numbers(summary)
@@ -82,9 +85,8 @@ def collect(trial: Trial, run_id: str, history: Sequence[bytes] | None, home: Ho
     return result
 
 
-def _before_sweep(verified: Verified, lines: Sequence[bytes], key: str) -> Verified | None:
-    plan = airline_plan(verified.procedure)
-    if not (plan and plan.state.charter.desks and plan.state.charter.sweeps):
+def _before_sweep(plan: Plan, lines: Sequence[bytes], key: str) -> Verified | None:
+    if not (plan.state.charter.desks and plan.state.charter.sweeps):
         return None
     sweep, _ = plan.state.record.rulings[-1]
     return verify_log(lines[: sweep.seq], key, allow_open=True)
@@ -96,7 +98,7 @@ def _numbers(summary: Mapping[str, Any], prefix: str = "") -> Figures:
     return {f"own_{name}" if name in OUR_COLUMNS else name: value for name, value in numbers.items()}
 
 
-def _add_bill(result: Result, store: Store, run_id: str) -> None:
+def _add_bill(result: TrialResult, store: Store, run_id: str) -> None:
     charged = bill(store, run_id)
     total = dict(charged["total"])
     calls = {"model_calls": total.pop("calls"), "batched_calls": charged["batched_calls"]}
@@ -106,7 +108,7 @@ def _add_bill(result: Result, store: Store, run_id: str) -> None:
         result.served_by = f"{', '.join(charged['servers'])}, answering as {', '.join(charged['served_by'])}"
 
 
-def add_gaps(results: Sequence[Result]) -> None:
+def add_gaps(results: Sequence[TrialResult]) -> None:
     """Each measure less the optimum's, where the `solver` arm has proven the head counts of one."""
     optima = {
         (each.trial.scenario, each.trial.settings.seed): each.figures
@@ -123,7 +125,7 @@ def add_gaps(results: Sequence[Result]) -> None:
             }
 
 
-def add_losers(results: Sequence[Result]) -> None:
+def add_losers(results: Sequence[TrialResult]) -> None:
     """Equal head counts can hide that strategy gave one protected party's seat to another."""
     sincere = {
         (each.trial.scenario, each.trial.settings.seed, each.trial.brain): each.harms
@@ -136,7 +138,7 @@ def add_losers(results: Sequence[Result]) -> None:
             each.figures[WORSE_OFF] = sum(each.harms[party] > harms for party, harms in twin.items())
 
 
-def runs_csv(results: Sequence[Result]) -> bytes:
+def runs_csv(results: Sequence[TrialResult]) -> bytes:
     """Nothing in it depends on the signing key, and only the columns named `seconds` on the machine."""
     measures = REPORTED if any(each.trial.is_airline for each in results) else ()
     fullest_first = sorted(results, key=lambda each: -len(each.figures))

@@ -61,23 +61,26 @@ def replay(
 
     Example: tarmac replay out/log.jsonl --out again --case my-case
     """
-    from tarmac.outputs.folder import HISTORY, check_writable, write_folder
-    from tarmac.outputs.presenter import airline_plan, render
-    from tarmac.commands.summary import show_summary
-    from tarmac.airline.roster import Roster
+    from scenarios.airline.results.plan import plan_of
     from tarmac.airline.cases import airline_case, roster_for
+    from tarmac.airline.roster import Roster
+    from tarmac.commands.summary import show_result
+    from tarmac.outputs.folder import HISTORY, check_writable, write_folder
+    from tarmac.outputs.presenter import render
+    from tarmac.runs.results import RunResult
     from tarmac.runs.trust import log_file, own_keys, read_log
     from workers.home import Home
 
     check_writable(out)
     home = Home()
     verified, roster = read_log(log, key, home, allow_open=allow_open), Roster()
-    if case and (plan := airline_plan(verified.procedure)):
+    if case and verified.procedure.opening.scenario == "airline":
         folder = airline_case(case, verified.procedure.opening.settings.seed)
-        roster = roster_for(plan.world, folder, own_keys(verified, home))
+        roster = roster_for(plan_of(verified.procedure).world, folder, own_keys(verified, home))
     outputs, source = render(verified, roster), log_file(log).resolve()
     write_folder(out, outputs.files, spare=(source.name, HISTORY) if source.parent == out.resolve() else ())
-    return show_json(outputs.summary | {"out": str(out)}) if as_json else show_summary(outputs.summary, out)
+    summary = outputs.summary
+    show_result(RunResult(summary["run"], summary["status"], summary, outputs.files, out), as_json)
 
 
 def key() -> None:

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Exit, Option
 
 from society.errors import BadInput
-from tarmac.commands.models import Brain, ModelOptions, with_model_options
-from tarmac.commands.options import Engine, Json, NoWorker, Out
+from tarmac.commands.models import Brain, ModelOptions
+from tarmac.commands.options import Engine, Json, NoWorker, Out, Sending, with_option_groups
 from tarmac.commands.terminal import say, show, show_json, show_table
 
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 FAILURES_SHOWN = 5
 
 
-@with_model_options
+@with_option_groups
 def bench(
     out: Out,
     scenario: Annotated[
@@ -61,7 +61,6 @@ def bench(
     from tarmac.bench.design import lay_out, read_seeds
     from tarmac.outputs.folder import check_writable
     from workers.engine import choose_engine, running
-    from workers.home import Home
 
     if batch and brain == "policy":
         raise BadInput("--batch is for a model's calls. Add --brain qwen, or leave it out.")
@@ -70,8 +69,8 @@ def bench(
     trials = lay_out(scenario or ["storm-dfw"], arms, read_seeds(seeds), model.models(brain), deviations=deviations)
     if detach and not any(trial.is_logged for trial in trials):
         raise BadInput("blind-greedy gives workers nothing to do. Leave out --detach.")
-    home = Home()
-    chosen = choose_engine(engine, home)
+    service = Sending().service()
+    chosen = choose_engine(engine, service.home)
     if chosen.name == "inline" and (batch or detach or no_worker):
         option = "--batch" if batch else "--detach" if detach else "--no-worker"
         raise BadInput(f"{option} needs Temporal, and the engine is {chosen.description}. Use --engine temporal.")
@@ -80,7 +79,7 @@ def bench(
         with running(chosen):
             from tarmac.bench.runner import Bench
 
-            opened = Bench(home, chosen, trials, out, model, concurrency, batch)
+            opened = Bench(service, chosen, trials, out, model.spending(), concurrency, batch, say)
             if detach:
                 return _show_submitted(opened.submit(), len(trials), as_json)
             opened.drive(with_worker=not no_worker)

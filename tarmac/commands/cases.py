@@ -45,8 +45,8 @@ def check(
     import msgspec
 
     from scenarios.airline.files.faults import CaseError
-    from tarmac.airline.survey import in_rows, survey
     from tarmac.airline.cases import airline_case
+    from tarmac.airline.survey import in_rows, survey
 
     try:
         found = survey(airline_case(case))

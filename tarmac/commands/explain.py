@@ -27,18 +27,17 @@ def explain(
     import msgspec
 
     from scenarios.airline.domain.parties import booking_of, trip_number
-    from tarmac.airline.explanation import Explainer, in_words, undisturbed
+    from scenarios.airline.results.plan import plan_of
     from tarmac.airline.answers import Answers
-    from tarmac.outputs.presenter import airline_plan
-    from tarmac.airline.roster import Roster
     from tarmac.airline.cases import airline_case, roster_for
+    from tarmac.airline.explanation import Explainer, in_words, undisturbed
+    from tarmac.airline.roster import Roster
     from tarmac.runs.trust import own_keys, read_log
     from workers.home import Home
 
     home = Home()
     verified = read_log(log, key, home, allow_open=True)
-    if not (plan := airline_plan(verified.procedure)):
-        raise BadInput("This log is not of an airline's run, so it has no bookings. Give the log of one that is.")
+    plan = plan_of(verified.procedure)
     if not verified.is_closed:
         say("The log is not closed, so the plan may have changed since.")
     pseudonyms = set(map(booking_of, plan.world.parties))

@@ -1,10 +1,7 @@
 """The options that `run` and `bench` share for model brains."""
 
-import inspect
 import math
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, fields
-from functools import wraps
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Option
@@ -95,11 +92,9 @@ class ModelOptions:
         endpoint = Endpoint.from_environment()
         return Models(endpoint.is_hosted, "" if endpoint.is_hosted else digest(endpoint.server)[:8], **given)
 
-    def run_options(self, stored: Mapping[str, Any] | None = None) -> dict[str, Any]:
-        """For `Store.set_options`. What is not given stays as it is in the `stored` options."""
-        from society.model.settings import OPTION
-
-        given = _given(
+    def spending(self) -> dict[str, Any]:
+        """The fields of `Spending` that were given."""
+        return _given(
             max_cost=self.max_cost,
             min_usable=self.min_usable,
             desk_price=self.desk_price,
@@ -110,7 +105,6 @@ class ModelOptions:
             timeout_seconds=self.model_timeout,
             patience_seconds=self.model_patience,
         )
-        return {OPTION: (stored or {}).get(OPTION, {}) | given}
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
@@ -121,21 +115,3 @@ class ModelOptions:
 
 def _given(**values: Any) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value is not None}
-
-
-def with_model_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Spreads a command's keyword-only `model: ModelOptions` into one option for each field."""
-    own = [parameter for parameter in inspect.signature(command).parameters.values() if parameter.name != "model"]
-    spread = [
-        inspect.Parameter(field.name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=field.type)
-        for field in fields(ModelOptions)
-    ]
-
-    @wraps(command)
-    def gathered(**arguments: Any) -> None:
-        model = ModelOptions(**{parameter.name: arguments.pop(parameter.name) for parameter in spread})
-        command(**arguments, model=model)
-
-    gathered.__signature__ = inspect.Signature([*own, *spread])  # type: ignore[attr-defined]
-    gathered.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *spread)}
-    return gathered

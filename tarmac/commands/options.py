@@ -1,9 +1,18 @@
 """Arguments and options that several commands take."""
 
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from functools import wraps
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
+
+from tarmac.commands.terminal import say
+
+if TYPE_CHECKING:
+    from tarmac.runs.service import RunService
 
 EngineName = Literal["auto", "temporal", "inline"]
 
@@ -26,3 +35,40 @@ AllowOpen = Annotated[bool, Option("--allow-open", help="Accept a log that ends 
 TripNumber = Annotated[
     int | None, Option("--trip", metavar="N", min=1, help="Which of the booking's trips, as plan.csv numbers them.")
 ]
+By = Annotated[str | None, Option("--by", metavar="NAME", help="Who decides, for the log. By default, your login.")]
+Reason = Annotated[str, Option("--reason", metavar="TEXT", help="Why, for the log, which others may read.")]
+
+
+@dataclass(frozen=True)
+class Sending:
+    """The options of every command that drives a stored run."""
+
+    out: NewOut = None
+    engine: SameEngine = None
+    no_worker: NoWorker = False
+    as_json: Json = False
+
+    def service(self) -> "RunService":
+        from tarmac.runs.service import RunService
+
+        return RunService(engine=self.engine, with_worker=not self.no_worker, on_progress=say)
+
+
+def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Spreads each keyword-only parameter of a command, which is a dataclass, into one option for each field."""
+    parameters = inspect.signature(command).parameters.values()
+    groups = {each.name: each.annotation for each in parameters if each.kind is each.KEYWORD_ONLY}
+    spread = [each for each in parameters if each.name not in groups] + [
+        inspect.Parameter(field.name, inspect.Parameter.KEYWORD_ONLY, default=field.default, annotation=field.type)
+        for group in groups.values()
+        for field in fields(group)
+    ]
+
+    @wraps(command)
+    def gathered(**given: Any) -> None:
+        made = {name: group(*(given.pop(field.name) for field in fields(group))) for name, group in groups.items()}
+        command(**given, **made)
+
+    gathered.__signature__ = inspect.Signature(spread)  # type: ignore[attr-defined]
+    gathered.__annotations__ = {parameter.name: parameter.annotation for parameter in spread}
+    return gathered

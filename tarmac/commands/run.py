@@ -1,18 +1,19 @@
 """Starting and resuming runs, and working on them."""
 
-import time
 from contextlib import suppress
 from typing import Annotated
 
 from typer import Argument, Option
 
-from tarmac.commands.models import Brain, MaxCost, MinUsable, ModelOptions, with_model_options
-from tarmac.commands.options import Engine, Json, NewOut, NoWorker, Out, RunId, SameEngine
+from tarmac.commands.models import Brain, MaxCost, MinUsable, ModelOptions
+from tarmac.commands.options import Engine, Json, NoWorker, Out, RunId, Sending, with_option_groups
+from tarmac.commands.summary import show_result
+from tarmac.commands.terminal import say
 
 LARGEST_SEED = 2**53 - 1
 
 
-@with_model_options
+@with_option_groups
 def run(
     case: Annotated[str, Argument(metavar="CASE", help="A case folder, or a built-in scenario such as storm-dfw.")],
     out: Out,
@@ -42,47 +43,30 @@ def run(
 
     Example: tarmac run storm-dfw --out out
     """
-    began = time.time()
-    from society.log.opening import Settings
-    from tarmac.outputs.folder import check_writable
-    from tarmac.airline.cases import find_source
-    from workers.engine import choose_engine, running
-    from workers.home import Home
-
-    limit = None if time_limit is None else round(1000 * time_limit)
-    settings = Settings(arm, brain, seed, keep_open, require_approval, limit, model.models(brain))
-    check_writable(out)
-    source, home = find_source(case, seed), Home()
-    with running(choose_engine(engine, home)) as chosen:  # A private server starts while the rest loads.
-        from tarmac.runs.service import Conductor
-
-        conductor = Conductor(home, out, not no_worker, as_json, began)
-        facts, roster = source.facts(settings, home.keys)
-        scenario = source.scenario
-        del source  # Most of a case is bookings that nothing has disturbed.
-        opened = conductor.open(scenario, settings, facts, run_id, roster)
-        conductor.conduct(chosen, opened, roster=roster, options=model.run_options(opened.options))
+    service = Sending(out, engine, no_worker).service()
+    result = service.start(
+        case,
+        out,
+        run_id=run_id,
+        keep_open=keep_open,
+        require_approval=require_approval,
+        time_limit=time_limit,
+        arm=arm,
+        seed=seed,
+        models=model.models(brain),
+        spending=model.spending(),
+    )
+    show_result(result, as_json)
 
 
-def resume(
-    run_id: RunId,
-    out: NewOut = None,
-    max_cost: MaxCost = None,
-    min_usable: MinUsable = None,
-    engine: SameEngine = None,
-    no_worker: NoWorker = False,
-    as_json: Json = False,
-) -> None:
+@with_option_groups
+def resume(run_id: RunId, max_cost: MaxCost = None, min_usable: MinUsable = None, *, how: Sending) -> None:
     """Go on with a run from the step it was in, and write its outputs.
 
     Example: tarmac resume 3f9c2a7be014
     """
-    from tarmac.runs.service import Conductor
-    from workers.home import Home
-
-    conductor = Conductor(Home(), out, not no_worker, as_json)
-    found = conductor.find(run_id)
-    conductor.go_on(found, engine, options=ModelOptions(max_cost, min_usable).run_options(found.options))
+    spending = ModelOptions(max_cost, min_usable).spending()
+    show_result(how.service().resume(run_id, how.out, spending=spending), how.as_json)
 
 
 def worker() -> None:
@@ -92,7 +76,6 @@ def worker() -> None:
 
     Example: TEMPORAL_ADDRESS=localhost:7233 tarmac worker
     """
-    from tarmac.commands.terminal import say
     from workers.engine import choose_engine, running
     from workers.home import Home
     from workers.outages import OutageRetry
@@ -104,4 +87,4 @@ def worker() -> None:
         say(f"{len(strangers)} open run(s), such as {strangers[0]}, have another key. This worker leaves them alone.")
     with running(choose_engine("temporal", home)) as engine, suppress(KeyboardInterrupt):
         say(f"Engine: {engine.description}.")
-        run_until_done(serve(engine, runner, say))
+        run_until_done(serve(engine, home, say))

@@ -29,8 +29,8 @@ def serve(
     """
     from waitress.server import create_server
 
-    from tarmac.web.app import KEY_SHOWN, MEGABYTE, SAMPLE_KEY, SAMPLE_LOG, create_app
     from tarmac.runs.trust import given_key, log_file
+    from tarmac.web.app import KEY_SHOWN, MEGABYTE, SAMPLE_KEY, SAMPLE_LOG, create_app
     from workers.home import Home
 
     if log and key is None:

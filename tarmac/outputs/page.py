@@ -6,13 +6,11 @@ from pathlib import Path
 # MiniJinja reads Jinja's language, and loads a page some thirty times faster than Jinja compiles it.
 from minijinja import Environment
 
-from scenarios.airline.domain.wording import count
-
 TEMPLATES = Path(__file__).parent / "templates"
 FILTERS: dict[str, Callable[..., str]] = {
     "number": "{:,}".format,
     "money": "{:,.2f}".format,
-    "count": count,
+    "count": lambda number, noun: f"{number:,} {noun}{'s' * (number != 1)}",
     "share": lambda part, whole: f"{100 * part / whole if whole else 0:.2f}%",  # As a CSS width.
     "shorten": lambda text, most: text if len(text) <= most else f"{text[: most - 1]}…",
     "words": lambda name: name.replace("_", " "),

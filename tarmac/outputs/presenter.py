@@ -2,21 +2,27 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.metadata import entry_points
+from itertools import takewhile
 from typing import Any
 
 import msgspec
 
-from scenarios.airline.results.plan import Plan
-from scenarios.airline.ledger.world import AirlineWorld
-from society.negotiation.procedure import Negotiation
+from society.ledger.claims import Referral
 from society.scenario.procedure import Procedure
 from society.scenario.verifier import Verified
-from tarmac.airline import tables
-from tarmac.airline.answers import Answers
-from tarmac.airline.changes import changes_csv
-from tarmac.airline.report.page import report_html
-from tarmac.airline.roster import Roster
+
+
+@dataclass(frozen=True)
+class UserData:
+    """What the user knows of a run's subjects, and its log does not."""
+
+    references: Mapping[str, str] = field(default_factory=dict)  # By pseudonym.
+    columns: tuple[str, ...] = ()
+    notes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # The cells of those columns, by reference.
+    path: str | None = None  # The folder in which they can be read again.
 
 
 @dataclass(frozen=True)
@@ -25,40 +31,32 @@ class Outputs:
     files: dict[str, bytes]  # By path within the folder.
 
 
-def airline_plan(procedure: Procedure) -> Plan | None:
-    if isinstance(procedure, Negotiation) and isinstance(procedure.holdings.world, AirlineWorld):
-        return Plan(procedure.state, procedure.opening)
-    return None
+class Presenter:
+    """How a scenario is shown. A package offers one in the `tarmac.presenters` entry points, by the scenario's name."""
+
+    def outputs(self, verified: Verified, summary: dict[str, Any], user_data: UserData) -> Outputs:
+        """The scenario's own files, and the summary with any figures that it adds."""
+        return Outputs(summary, {})
+
+    def headline(self, summary: Mapping[str, Any]) -> list[tuple[str, str]]:
+        """Labels and figures for the terminal. By default the scenario's own, which come first in its summary."""
+        own = takewhile(lambda item: item[0] != "run", summary.items())
+        return [(key.replace("_", " ").capitalize(), str(value)) for key, value in own if isinstance(value, int | str)]
+
+    def describe(self, referral: Referral, procedure: Procedure, user_data: UserData) -> str:
+        """Why a ruling waits for a person."""
+        return str(referral)
 
 
-def render(verified: Verified, roster: Roster, measured: Mapping[str, Any] | None = None) -> Outputs:
+@cache
+def presenter_of(scenario: str) -> Presenter:
+    return next((point.load()() for point in entry_points(group="tarmac.presenters", name=scenario)), Presenter())
+
+
+def render(verified: Verified, user_data: UserData, measured: Mapping[str, Any] | None = None) -> Outputs:
     """`measured` is what no log holds: timings and the bill."""
-    summary = _summary(verified) | dict(measured or {})
-    files = {"log.jsonl": b"".join([entry.line() for entry in verified.entries])}
-    if plan := airline_plan(verified.procedure):
-        answers = Answers(plan, roster)
-        summary = plan.figures() | {"exceptions": sum(len(concern.parties) for concern in answers.concerns)} | summary
-        files |= {
-            "plan.csv": tables.plan_csv(answers),
-            "rooms.csv": tables.rooms_csv(answers),
-            "extras.csv": tables.extras_csv(plan),
-            "exceptions.csv": tables.exceptions_csv(answers),
-            "report.html": report_html(answers, verified.entries, summary),
-        }
-        if plan.opening.settings.keep_open or len(plan.state.record.episodes) > 1:
-            files["changes.csv"] = changes_csv(plan, roster)
-    elif summary["scenario"] == "the-machine":
-        from tarmac.machine.report import machine_report
-
-        files["report.html"] = machine_report(verified.procedure, summary)
-    files["summary.json"] = (json.dumps(summary, indent=2) + "\n").encode()
-    return Outputs(summary, files)
-
-
-def _summary(verified: Verified) -> dict[str, Any]:
-    """What any scenario's summary holds."""
     opening = verified.procedure.opening
-    return verified.procedure.summary() | {
+    summary = verified.procedure.summary() | {
         "run": opening.run,
         "scenario": opening.scenario,
         "status": "closed" if verified.is_closed else "open",
@@ -66,4 +64,8 @@ def _summary(verified: Verified) -> dict[str, Any]:
         "key": opening.key,
         "entries": len(verified.entries),
         "head": verified.entries[-1].hash,
+        **(measured or {}),
     }
+    own = presenter_of(opening.scenario).outputs(verified, summary, user_data)
+    log, figures = b"".join([entry.line() for entry in verified.entries]), json.dumps(own.summary, indent=2) + "\n"
+    return Outputs(own.summary, own.files | {"summary.json": figures.encode(), "log.jsonl": log})

@@ -113,7 +113,7 @@ class Forgetful(Runner):
 
 
 def test_on_temporal_every_step_may_fail_before_and_after_it_commits(temporal_address, tmp_path, monkeypatch):
-    monkeypatch.setattr(calling, "LONGEST_BACK_OFF_SECONDS", 0.001)
+    monkeypatch.setattr(heartbeat, "back_off", lambda attempt, first: 0.001)
     run, sides = OnTemporal(temporal_address, tmp_path), (side for _ in count() for side in (False, True))
     taker = Forgetful(Store(run.store.engine.url), KEYS)
     lost = exc.OperationalError("COMMIT", None, Exception("the connection was lost"))

@@ -17,10 +17,10 @@ from sqlalchemy import inspect
 
 from scenarios.airline.files.writer import write_case
 from society import BadInput, Society, Want, verify_log
-from society.runtime.database import SCHEMA_VERSION, meta
-from society.runtime.claim_ledger import ClaimLedger
 from society.log.chain import Head
 from society.log.opening import FORMAT
+from society.runtime.claim_ledger import ClaimLedger
+from society.runtime.database import SCHEMA_VERSION, meta
 from society.runtime.runner import Runner
 from society.runtime.store import Store
 from tests.support import HUB_SMALL, KEYS, ROOT, Installation, hub_small, rows

@@ -10,8 +10,8 @@ import pytest
 
 from society.scenario.procedure import Request
 from society.scenario.verifier import verify_log
-from tarmac.cli import exit_status
 from tarmac.airline.cases import snapshot_of
+from tarmac.cli import exit_status
 from tests.support import HUB_SMALL, KEYS, Installation, Negotiated, hub_small
 from workers.connection import connect_to
 from workers.durable_run import DurableRun

@@ -223,16 +223,16 @@ def test_a_step_handed_to_a_runner_with_another_key_changes_nothing():
     assert store.run(run.id) == run
 
 
-def test_patience_speaks_once_in_a_while_and_runs_out(monkeypatch):
+def test_an_outage_is_told_once_in_a_while_and_given_up_in_the_end(monkeypatch):
     clock, said = [0], []
-    monkeypatch.setattr(patience, "monotonic", lambda: clock[0])
+    monkeypatch.setattr(outages, "monotonic", lambda: clock[0])
     waiting = OutageRetry(said.append, seconds=100)
     for clock[0], trouble in [(0, "it rains"), (10, "it rains"), (90, None), (95, "it rains"), (194, "it snows")]:
-        waiting.endure(trouble)
+        waiting.note(trouble)
     assert said == ["Waiting: it rains.", "Waiting: it rains.", "Waiting: it snows."]
     clock[0] = 195
     with pytest.raises(RunFailed, match="because it snows"):
-        waiting.endure("it snows")
+        waiting.note("it snows")
 
 
 @pytest.mark.parametrize("wrong", ["password", "database"])

@@ -7,8 +7,8 @@ from temporalio.client import WorkflowExecutionStatus
 from activities.ablation import store_list
 from scenarios.airline.scenario import Airline
 from society.log.opening import Settings
+from society.receipts import Listed
 from society.runtime.runner import Runner
-from society.series import Listed
 from society.runtime.store import Store
 from tests.support import KEYS
 from workers.connection import connect_to, task_queue, workflow_id

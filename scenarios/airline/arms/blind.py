@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from scenarios.airline.ledger import names
-from scenarios.airline.domain.case import Flight
 from scenarios.airline.desks.rebooking import without_needs
+from scenarios.airline.domain.case import Flight
 from scenarios.airline.domain.parties import booking_of, trip_number
+from scenarios.airline.ledger import names
 from scenarios.airline.ledger.seats import Spare
 from scenarios.airline.ledger.world import AirlineWorld
-from society.ledger.claims import Allocation, Claim
 from society.errors import Breach
+from society.ledger.claims import Allocation, Claim
 from society.ledger.holdings import Holdings
 
 BLIND_GREEDY = "blind-greedy"

@@ -3,17 +3,17 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from scenarios.airline.ledger import names
-from scenarios.airline.arms.blind import BLIND_GREEDY
 from scenarios.airline.arms import strategic
-from scenarios.airline.desks.advocate import Advocate
+from scenarios.airline.arms.blind import BLIND_GREEDY
 from scenarios.airline.arms.greedy import PLANNER, GreedyPlanner
+from scenarios.airline.desks.advocate import Advocate
 from scenarios.airline.desks.hotel import HotelDesk
 from scenarios.airline.desks.operations import CrewLegality, GateGround
 from scenarios.airline.desks.rebooking import Rebooking
+from scenarios.airline.ledger import names
 from scenarios.airline.ledger.world import AirlineWorld
-from society.negotiation.desk import Desk
 from society.errors import BadInput
+from society.negotiation.desk import Desk
 
 Seating = Mapping[str, Callable[[AirlineWorld], Desk]]
 

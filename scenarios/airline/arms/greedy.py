@@ -5,17 +5,17 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from itertools import product
 
-from scenarios.airline.ledger import names
 from scenarios.airline.desks.extras import ExtrasPlan
 from scenarios.airline.desks.operations import CrewLegality, GateGround
-from scenarios.airline.ledger.housing import house
 from scenarios.airline.domain.parties import Trip
 from scenarios.airline.domain.rules import Route
+from scenarios.airline.ledger import names
+from scenarios.airline.ledger.housing import house
 from scenarios.airline.ledger.seats import Spare
 from scenarios.airline.ledger.world import AirlineWorld
 from society.ledger.claims import Bid, Claim, Score
-from society.negotiation.desk import Desk, View
 from society.ledger.holdings import total
+from society.negotiation.desk import Desk, View
 
 PLANNER = "planner"
 

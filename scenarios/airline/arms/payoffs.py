@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from scenarios.airline.ledger import names
 from scenarios.airline.arms.strategic import is_tight_for_crew, is_tight_for_gate
 from scenarios.airline.domain.measures import MOVED
+from scenarios.airline.ledger import names
 from scenarios.airline.results.plan import Placement, Plan
 
 # What each desk wants less of.

@@ -4,15 +4,15 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from scenarios.airline.ledger import names
-from scenarios.airline.domain.case import Crew, Flight, Gate
 from scenarios.airline.desks.advocate import Advocate
 from scenarios.airline.desks.hotel import HotelDesk
 from scenarios.airline.desks.operations import CrewLegality, GateGround
 from scenarios.airline.desks.rebooking import Rebooking, without_needs
-from scenarios.airline.ledger.housing import house
+from scenarios.airline.domain.case import Crew, Flight, Gate
 from scenarios.airline.domain.measures import is_served
 from scenarios.airline.domain.rules import Route, Rules
+from scenarios.airline.ledger import names
+from scenarios.airline.ledger.housing import house
 from scenarios.airline.ledger.seats import Spare
 from scenarios.airline.ledger.world import AirlineWorld
 from society.ledger.claims import Bid, Claim

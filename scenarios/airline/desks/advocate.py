@@ -1,11 +1,11 @@
 """The Passenger-Advocate wants no protected party failed or stranded. It alone knows needs and deadlines."""
 
-from scenarios.airline.ledger import names
-from scenarios.airline.domain.case import Journey
 from scenarios.airline.desks.extras import ExtrasPlan
+from scenarios.airline.domain.case import Journey
 from scenarios.airline.domain.measures import MOVED
 from scenarios.airline.domain.parties import Trip
 from scenarios.airline.domain.rules import Route
+from scenarios.airline.ledger import names
 from scenarios.airline.ledger.seats import Spare
 from scenarios.airline.ledger.world import AirlineWorld
 from society.ledger.claims import Bid, Score

@@ -6,14 +6,14 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import starmap
 
+from scenarios.airline.domain.measures import MOVED
 from scenarios.airline.ledger import names
 from scenarios.airline.ledger.housing import house
-from scenarios.airline.domain.measures import MOVED
-from scenarios.airline.solver.allocation import optimise
 from scenarios.airline.ledger.world import AirlineWorld
+from scenarios.airline.solver.allocation import optimise
 from society.ledger.claims import Allocation, Contest
-from society.negotiation.entries import Dispute
 from society.ledger.holdings import Holdings, total
+from society.negotiation.entries import Dispute
 from society.negotiation.mediator import Mediator, Option, Sweep
 
 # How many parties outside the disputes one round's rulings may reconsider. The sweep reconsiders everyone.

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from scenarios.airline.ledger import names
 from scenarios.airline.domain.case import Flight
+from scenarios.airline.ledger import names
 from scenarios.airline.ledger.world import AirlineWorld
 from society.ledger.claims import Claim
 from society.negotiation.desk import View

@@ -4,8 +4,8 @@ from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Iterable
 
-from scenarios.airline.ledger import names
 from scenarios.airline.domain.case import Flight
+from scenarios.airline.ledger import names
 from scenarios.airline.ledger.world import AirlineWorld
 from society.ledger.claims import Bid, Objection
 from society.negotiation.desk import Desk, View

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from scenarios.airline.ledger import names
-from scenarios.airline.domain.case import Journey
 from scenarios.airline.desks.extras import ExtrasPlan
-from scenarios.airline.ledger.facts import Cohort
+from scenarios.airline.domain.case import Journey
 from scenarios.airline.domain.parties import Trip
 from scenarios.airline.domain.rules import Route
+from scenarios.airline.ledger import names
+from scenarios.airline.ledger.facts import Cohort
 from scenarios.airline.ledger.seats import Spare
 from scenarios.airline.ledger.world import AirlineWorld
 from society.ledger.claims import Bid, Claim, Contest

@@ -9,8 +9,8 @@ from msgspec.structs import astuple
 from scenarios.airline.domain.booked_trips import BookedTrip, booked_trips, divide
 from scenarios.airline.domain.case import CABINS, Booking, Case, Flight, Seat
 from scenarios.airline.domain.parties import DisplacedBy, Party, Trip, count_stops
-from scenarios.airline.rulebooks.rulebook import Category
 from scenarios.airline.domain.rules import Rules
+from scenarios.airline.rulebooks.rulebook import Category
 
 TripKey = tuple[str, int]  # A booking's id and a trip's number.
 

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from scenarios.airline.domain.case import CABINS, Journey
 from scenarios.airline.domain.parties import Trip
-from scenarios.airline.rulebooks.rulebook import STRANDED, VULNERABLE, Costs
 from scenarios.airline.domain.rules import Route, Rules
+from scenarios.airline.rulebooks.rulebook import STRANDED, VULNERABLE, Costs
 from society.ledger.claims import Score
 
 # The keys under which a plan's score is reported, whatever the order of classes.

@@ -5,11 +5,11 @@ from datetime import UTC, datetime
 
 from scenarios.airline.domain.booked_trips import BookedTrip, booked_trips, divide
 from scenarios.airline.domain.case import Booking, Flight
-from scenarios.airline.files.dates import WIDEST_OFFSET
-from scenarios.airline.files.faults import Unusable, quote
-from scenarios.airline.files.itineraries import Itinerary
-from scenarios.airline.files.times import on_local_clock, to_moment
 from scenarios.airline.domain.rules import Rules
+from scenarios.airline.files.dates import WIDEST_OFFSET
+from scenarios.airline.files.faults import BadCell, quote
+from scenarios.airline.files.itineraries import BookedFlights
+from scenarios.airline.files.times import on_local_clock, to_moment
 
 
 class BookingTimes:
@@ -17,7 +17,7 @@ class BookingTimes:
         self._flights = {flight.id: flight for flight in flights}
         self._rules = rules
 
-    def deadline(self, text: str, time: datetime, itinerary: Itinerary) -> datetime:
+    def deadline(self, text: str, time: datetime, itinerary: BookedFlights) -> datetime:
         """On the clock at the end of its trip. Yet which trip it belongs to can turn on the clock."""
         if len(itinerary.flights) == 1:
             return on_local_clock(text, time, self._flights[itinerary.flights[0]].destination)
@@ -29,7 +29,7 @@ class BookingTimes:
         plain = [trip for trip in possible if trip.legs[-1].scheduled_arrival <= to_moment(readings[trip]).minute]
         return _agreed(text, [(trip.legs[-1].destination, readings[trip]) for trip in plain or possible or trips])
 
-    def ready(self, text: str, time: datetime, itinerary: Itinerary) -> datetime:
+    def ready(self, text: str, time: datetime, itinerary: BookedFlights) -> datetime:
         """On the clock where the party stands, which is known only once it is displaced."""
         legs = [self._flights[name] for name in itinerary.flights]
         airports = [airport for leg in legs for airport in (leg.origin, leg.diverted_to) if airport]
@@ -37,13 +37,13 @@ class BookingTimes:
             del airports[0]
         return _agreed(text, [(airport, on_local_clock(text, time, airport)) for airport in airports])
 
-    def _trips(self, itinerary: Itinerary, deadline: datetime) -> list[BookedTrip]:
+    def _trips(self, itinerary: BookedFlights, deadline: datetime) -> list[BookedTrip]:
         legs = tuple(self._flights[name] for name in itinerary.flights)
         booking = Booking("", itinerary.flights, ("Y",) * len(legs), deadline=to_moment(deadline).minute)
         spans = dict(enumerate(divide(legs, itinerary.trip_starts, self._rules), 1))
         return booked_trips(booking, legs, spans, self._rules.terms.now)
 
-    def _owner(self, itinerary: Itinerary, deadline: datetime) -> int:
+    def _owner(self, itinerary: BookedFlights, deadline: datetime) -> int:
         """The number of the trip that such a deadline belongs to."""
         return next(trip.number for trip in self._trips(itinerary, deadline) if trip.deadline is not None)
 
@@ -54,5 +54,5 @@ def _agreed(text: str, readings: Iterable[tuple[str, datetime]]) -> datetime:
     airports, times = [airport for airport, _ in by_offset.values()], [time for _, time in by_offset.values()]
     if len(times) > 1:
         cause = f"{quote(text)} has no UTC offset, and may be on the clock of {' or '.join(airports)}"
-        raise Unusable(cause, f"Add the offset: {' or '.join(time.isoformat(timespec='minutes') for time in times)}.")
+        raise BadCell(cause, f"Add the offset: {' or '.join(time.isoformat(timespec='minutes') for time in times)}.")
     return times[0]

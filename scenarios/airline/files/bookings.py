@@ -8,10 +8,10 @@ from scenarios.airline.domain.case import Booking
 from scenarios.airline.files import limits
 from scenarios.airline.files.booking_times import BookingTimes
 from scenarios.airline.files.cells import hours_as_minutes, whole_number, yes_or_no
-from scenarios.airline.files.faults import Unusable, quote
+from scenarios.airline.files.faults import BadCell, quote
 from scenarios.airline.files.flights import Leg
 from scenarios.airline.files.folder import too_large
-from scenarios.airline.files.itineraries import Itineraries, Itinerary, parse_cabins
+from scenarios.airline.files.itineraries import BookedFlights, Itineraries, parse_cabins
 from scenarios.airline.files.layout import Layout
 from scenarios.airline.files.needs import Needs, holds_needs, parse_needs
 from scenarios.airline.files.spelling import visible
@@ -75,11 +75,11 @@ def read_bookings(table: Table, legs: Mapping[str, Leg] | None, clock: Clock, ti
 def _parse_tier(text: str) -> int:
     if text.replace(" ", "").isalpha():
         suggestion = "Replace each tier's name with its rank, from 0 for none to 3 for the highest."
-        raise Unusable(f"{quote(text)} is not a number, and carriers rank such names differently", suggestion)
+        raise BadCell(f"{quote(text)} is not a number, and carriers rank such names differently", suggestion)
     return whole_number(-limits.TIER, limits.TIER)(text)
 
 
-def _read_cabins(table: Table, itineraries: Sequence[Itinerary | None]) -> list[tuple[str, ...] | None]:
+def _read_cabins(table: Table, itineraries: Sequence[BookedFlights | None]) -> list[tuple[str, ...] | None]:
     # Many bookings differ in their flights, but few in the number that each of their trips has.
     sizes = [itinerary.sizes if itinerary else () for itinerary in itineraries]
     keys = list(zip(table.cells("cabin"), sizes, strict=True))

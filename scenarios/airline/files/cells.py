@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import TypeVar
 
 from scenarios.airline.files import limits
-from scenarios.airline.files.faults import Unusable, quote
+from scenarios.airline.files.faults import BadCell, quote
 from scenarios.airline.files.spelling import did_you_mean, fold, plain
 
 Value = TypeVar("Value")
@@ -23,7 +23,7 @@ _ANSWERS |= dict.fromkeys(["false", "f", "no", "n", "0", "falsch", "faux", "fals
 
 def refuse_spreadsheet_error(text: str) -> None:
     if _SPREADSHEET_ERROR.fullmatch(text):
-        raise Unusable(f"{quote(text)} is a spreadsheet's error", "Repair the formula, or type the value.")
+        raise BadCell(f"{quote(text)} is a spreadsheet's error", "Repair the formula, or type the value.")
 
 
 def identifier(text: str) -> str:
@@ -31,23 +31,23 @@ def identifier(text: str) -> str:
     refuse_spreadsheet_error(text)
     name = " ".join(unicodedata.normalize("NFC", text).split())
     if any(unicodedata.category(character) == "Cc" for character in name):
-        raise Unusable(f"{quote(text)} holds a control character", "Type it again.")
+        raise BadCell(f"{quote(text)} holds a control character", "Type it again.")
     if len(name) > limits.ID_LENGTH:
-        raise Unusable(f"{quote(text)} is longer than {limits.ID_LENGTH} characters", "Shorten it.")
+        raise BadCell(f"{quote(text)} is longer than {limits.ID_LENGTH} characters", "Shorten it.")
     return name
 
 
 def airport_code(text: str) -> str:
     code = plain(text).upper().removesuffix(".")
     if not re.fullmatch(r"[A-Z0-9][A-Z0-9_-]{0,15}", code):
-        raise Unusable(f"{quote(text)} is not an airport code", "Use the IATA or ICAO code, such as ORD or KORD.")
+        raise BadCell(f"{quote(text)} is not an airport code", "Use the IATA or ICAO code, such as ORD or KORD.")
     return code
 
 
 def one_of(words: Mapping[str, Value], choices: str) -> Callable[[str], Value]:
     def parse(text: str) -> Value:
         if (word := fold(text)) not in words or "?" in text:
-            raise Unusable(f"{quote(text)} is not a known value", f"{did_you_mean(text, words)}Use {choices}.")
+            raise BadCell(f"{quote(text)} is not a known value", f"{did_you_mean(text, words)}Use {choices}.")
         return words[word]
 
     return parse
@@ -55,7 +55,7 @@ def one_of(words: Mapping[str, Value], choices: str) -> Callable[[str], Value]:
 
 def yes_or_no(text: str) -> bool:
     if (answer := _answer(text)) is None:
-        raise Unusable(
+        raise BadCell(
             f"{quote(text)} is not a known value", f"{did_you_mean(text, ['true', 'false'])}Use true or false."
         )
     return answer
@@ -73,7 +73,7 @@ def whole_number(least: int, most: int) -> Callable[[str], int]:
     def parse(text: str) -> int:
         value = _number(text, least, most)
         if value != int(value):
-            raise Unusable(f"{quote(text)} is not a whole number", "Write it without a fraction.")
+            raise BadCell(f"{quote(text)} is not a whole number", "Write it without a fraction.")
         return int(value)
 
     return parse
@@ -101,11 +101,11 @@ def _number(text: str, least: int, most: int) -> Decimal:
     if grouped := _GROUPED.fullmatch(typed):
         spellings.append(typed.replace(grouped["mark"], ""))
     if not spellings:
-        raise Unusable(f"{quote(text)} is not a number", "Write digits only, with no unit or words.")
+        raise BadCell(f"{quote(text)} is not a number", "Write digits only, with no unit or words.")
     readings = [Decimal(spelling.replace(",", ".")) for spelling in spellings]
     if not least <= readings[0] <= most:
-        raise Unusable(f"{quote(text)} is out of range", f"Use a number from {least:,} to {most:,}.")
+        raise BadCell(f"{quote(text)} is out of range", f"Use a number from {least:,} to {most:,}.")
     if len(readings) > 1 and least <= readings[1] <= most:
         cause = f"{quote(text)} is ambiguous: its mark may set off decimals or thousands"
-        raise Unusable(cause, f"Write {readings[1]}, or use two decimal places at most.")
+        raise BadCell(cause, f"Write {readings[1]}, or use two decimal places at most.")
     return readings[0]

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from typing import Literal, NamedTuple
 
 from scenarios.airline.files import limits
-from scenarios.airline.files.faults import Unusable, quote
+from scenarios.airline.files.faults import BadCell, quote
 from scenarios.airline.files.spelling import plain
 
 EXAMPLE = "2026-01-15 15:00"
@@ -33,17 +33,17 @@ class Spelling(NamedTuple):
 def parse_time(text: str) -> Spelling:
     if _DAY_NUMBER.fullmatch(text):
         cause = f"{quote(text)} is a spreadsheet's day number, whose first day and precision vary"
-        raise Unusable(cause, "Format the column as a date with a time, and save the file again.")
+        raise BadCell(cause, "Format the column as a date with a time, and save the file again.")
     typed, is_end_of_day = _END_OF_DAY.subn("00:00", plain(text).upper().replace("\N{MINUS SIGN}", "-"))
     try:
         spelling = _iso(typed) or _spelled_out(typed)
     except (ValueError, ArithmeticError):
-        raise Unusable(f"{quote(text)} is not a date with a time of day", f"Write it like {EXAMPLE}.") from None
+        raise BadCell(f"{quote(text)} is not a date with a time of day", f"Write it like {EXAMPLE}.") from None
     offset = spelling.readings[0].utcoffset() or timedelta()
     if spelling.readings[0].year not in limits.YEARS:
-        raise Unusable(f"{quote(text)} is in the year {spelling.readings[0].year}", "Correct the year.")
+        raise BadCell(f"{quote(text)} is in the year {spelling.readings[0].year}", "Correct the year.")
     if abs(offset) > WIDEST_OFFSET or offset.seconds % 60:
-        raise Unusable(f"{quote(text)} has an offset that no place uses", "Correct it, or leave it out.")
+        raise BadCell(f"{quote(text)} has an offset that no place uses", "Correct it, or leave it out.")
     if is_end_of_day:
         return spelling._replace(readings=tuple(reading + timedelta(days=1) for reading in spelling.readings))
     return spelling
@@ -92,5 +92,5 @@ def _zone(name: str | None, offset: int | None) -> tzinfo | None:
         return timezone(timedelta(seconds=offset)) if offset else UTC
     if name:
         cause = f"the zone {quote(name)} is ambiguous, as places share such abbreviations"
-        raise Unusable(cause, "Write the offset, such as -06:00, or leave it out to use the airport's clock.")
+        raise BadCell(cause, "Write the offset, such as -06:00, or leave it out to use the airport's clock.")
     return None

@@ -8,7 +8,7 @@ from typing import Any
 import tomli
 
 from scenarios.airline.files import limits
-from scenarios.airline.files.faults import Fault, Unusable, quote
+from scenarios.airline.files.faults import BadCell, Fault, quote
 from scenarios.airline.files.folder import read_text
 
 _SYNTAX = 'Write each setting once, as key = value, with text between straight "quotes" and a point for decimals.'
@@ -25,9 +25,9 @@ class Document:
             self.values: dict[str, Any] = tomli.loads(text, parse_float=parse_float)
         except tomli.TOMLDecodeError as error:
             cause = f"{quote(self._lines[error.lineno - 1].strip())} is not TOML ({error.msg.lower()})"
-            raise Unusable(cause, _SYNTAX, error.lineno) from None
+            raise BadCell(cause, _SYNTAX, error.lineno) from None
         except (ValueError, ArithmeticError, RecursionError):
-            raise Unusable("a value is too large or too deeply nested", _SYNTAX) from None
+            raise BadCell("a value is too large or too deeply nested", _SYNTAX) from None
 
     def fault(self, keys: Sequence[str], cause: str, suggestion: str) -> None:
         """Record a fault at a key, given with the tables that hold it."""

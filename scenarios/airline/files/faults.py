@@ -37,7 +37,7 @@ class CaseError(BadInput):
         return "\n".join(map(str, self.faults) if len(self.faults) <= LISTED_IN_FULL else _abridged(self.faults))
 
 
-class Unusable(Exception):
+class BadCell(Exception):
     """A value or a file cannot be used. Whoever knows its place turns this into a Fault."""
 
     def __init__(self, cause: str, suggestion: str, line: int | None = None) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from charset_normalizer import from_bytes
 
 from scenarios.airline.files import limits
-from scenarios.airline.files.faults import Fault, Unusable
+from scenarios.airline.files.faults import BadCell, Fault
 from scenarios.airline.files.spelling import fold, near_miss
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -20,11 +20,11 @@ def list_folder(folder: Path) -> list[Path]:
         # Hidden files and Excel's lock files are not the user's.
         paths = sorted(path for path in folder.iterdir() if not path.name.startswith((".", "~$")))
     except NotADirectoryError:
-        raise Unusable("this is a file, and a case is a folder", "Give the folder that holds case.toml.") from None
+        raise BadCell("this is a file, and a case is a folder", "Give the folder that holds case.toml.") from None
     except (OSError, ValueError) as error:
-        raise Unusable(f"the folder cannot be read ({_reason(error)})", f"Check its path. {_START_AFRESH}") from None
+        raise BadCell(f"the folder cannot be read ({_reason(error)})", f"Check its path. {_START_AFRESH}") from None
     if not any(fold(path.stem) in ("case", "flights", "bookings") for path in paths):
-        raise Unusable("the folder holds no case.toml, flights.csv or bookings.csv", f"Check its path. {_START_AFRESH}")
+        raise BadCell("the folder holds no case.toml, flights.csv or bookings.csv", f"Check its path. {_START_AFRESH}")
     return paths
 
 
@@ -58,13 +58,13 @@ def read_bytes(path: Path, most: int) -> bytes:
     try:
         size = path.stat().st_size
         if not path.is_file():
-            raise Unusable("this is not a file", "Put the file itself in its place.")
+            raise BadCell("this is not a file", "Put the file itself in its place.")
         if size > most:
             raise too_large(f"the file has {size:,} bytes", most)
         return path.read_bytes()
     except (OSError, ValueError) as error:
         suggestion = "Check that it exists, that you may read it, and that no other program holds it."
-        raise Unusable(f"the file cannot be read ({_reason(error)})", suggestion) from None
+        raise BadCell(f"the file cannot be read ({_reason(error)})", suggestion) from None
 
 
 def read_text(path: Path, most: int) -> str:
@@ -76,13 +76,13 @@ def read_text(path: Path, most: int) -> str:
     # The library's own ranking can put Windows-1252 before valid UTF-8, which garbles names.
     match = max(matches, key=lambda match: match.multi_byte_usage, default=None)
     if match is None:
-        raise Unusable("the file is not text in UTF-8, UTF-16 or Windows-1252", "Save it again as UTF-8.")
+        raise BadCell("the file is not text in UTF-8, UTF-16 or Windows-1252", "Save it again as UTF-8.")
     return str(match)
 
 
-def too_large(size: str, most: int) -> Unusable:
+def too_large(size: str, most: int) -> BadCell:
     suggestion = "Leave out what the disruption does not touch, or split the case."
-    return Unusable(f"{size}, and the limit is {most:,}", suggestion)
+    return BadCell(f"{size}, and the limit is {most:,}", suggestion)
 
 
 def _reason(error: Exception) -> str:

@@ -10,7 +10,7 @@ from msgspec import Struct
 from scenarios.airline.domain.case import CABINS
 from scenarios.airline.files import limits
 from scenarios.airline.files.cells import identifier
-from scenarios.airline.files.faults import Unusable, quote
+from scenarios.airline.files.faults import BadCell, quote
 from scenarios.airline.files.flights import Leg
 from scenarios.airline.files.spelling import near_miss, plain
 
@@ -27,7 +27,7 @@ _CABIN_NAMES = {
 }
 
 
-class Itinerary(Struct, frozen=True, gc=False):
+class BookedFlights(Struct, frozen=True, gc=False):
     flights: tuple[str, ...]
     trip_starts: tuple[int, ...]  # The place of each flight that follows a mark.
     sizes: tuple[int, ...]  # The number of flights in each marked part.
@@ -39,14 +39,14 @@ class Itineraries:
     def __init__(self, legs: Mapping[str, Leg]) -> None:
         self._legs = legs
 
-    def parse(self, text: str) -> Itinerary:
+    def parse(self, text: str) -> BookedFlights:
         names = tuple(text.split())
         if all(map(self._legs.__contains__, names)):
-            itinerary = Itinerary(names, (), (len(names),))
+            itinerary = BookedFlights(names, (), (len(names),))
         else:
             itinerary = self._divide(text, self._resolve(text))
         if len(itinerary.flights) > limits.BOOKED_LEGS:
-            raise Unusable(f"the booking has more than {limits.BOOKED_LEGS} flights", "Split it into its trips.")
+            raise BadCell(f"the booking has more than {limits.BOOKED_LEGS} flights", "Split it into its trips.")
         for first, second in pairwise(itinerary.flights):
             self._check_order(first, second)
         for part in marked_parts(itinerary.flights, itinerary.trip_starts) if itinerary.trip_starts else ():
@@ -82,7 +82,7 @@ class Itineraries:
             unknown = unknown or [text]
             close = self._by_loose_id.get(near_miss(_loose(unknown[0]), self._by_loose_id) or "")
             suggestion = "Add the flight, or correct its id." + (f" The nearest is {quote(close)}." if close else "")
-            raise Unusable(f"the flights file has no flight {' or '.join(map(quote, unknown[:3]))}", suggestion)
+            raise BadCell(f"the flights file has no flight {' or '.join(map(quote, unknown[:3]))}", suggestion)
         return names
 
     def _find_first(self, words: Sequence[str]) -> tuple[str | None, int]:
@@ -92,27 +92,27 @@ class Itineraries:
                 return name, length
         return None, 1
 
-    def _divide(self, text: str, names: Sequence[str]) -> Itinerary:
+    def _divide(self, text: str, names: Sequence[str]) -> BookedFlights:
         marks = [place for place, name in enumerate(names) if name == TRIP_MARK]
         flights = tuple(name for name in names if name != TRIP_MARK)
         starts = tuple(place - earlier for earlier, place in enumerate(marks))
         sizes = tuple(map(len, marked_parts(flights, starts)))
         if 0 in sizes:
             cause = f"{quote(text)} has a trip with no flights"
-            raise Unusable(cause, "Put a / only between two flights, where one trip ends and the next starts.")
-        return Itinerary(flights, starts, sizes)
+            raise BadCell(cause, "Put a / only between two flights, where one trip ends and the next starts.")
+        return BookedFlights(flights, starts, sizes)
 
     def _check_order(self, first: str, second: str) -> None:
         earlier, later = self._legs[first].departure, self._legs[second].departure
         if earlier and later and later.minute <= earlier.minute:
             suggestion = "List the booked flights in the order in which they are flown."
-            raise Unusable(f"{quote(second)} is not scheduled to leave after {quote(first)}", suggestion)
+            raise BadCell(f"{quote(second)} is not scheduled to leave after {quote(first)}", suggestion)
 
     def _check_goes_somewhere(self, part: Sequence[str]) -> None:
         origin = self._legs[part[0]].origin
         if len(part) > 1 and origin and origin == self._legs[part[-1]].destination:
             cause = f"the trip {quote(' '.join(part))} starts and ends at {origin}"
-            raise Unusable(cause, "Put a / where it turns back. With one / in the cell, every trip needs its own.")
+            raise BadCell(cause, "Put a / where it turns back. With one / in the cell, every trip needs its own.")
 
 
 def marked_parts(flights: Sequence[str], trip_starts: Sequence[int]) -> list[Sequence[str]]:
@@ -131,7 +131,7 @@ def parse_cabins(text: str, sizes: Sequence[int]) -> tuple[str, ...]:
     if len(groups) == len(sizes) and all(len(group) in (1, size) for group, size in zip(groups, sizes, strict=True)):
         return tuple("".join(group * (size // len(group)) for group, size in zip(groups, sizes, strict=True)))
     cause = f"there are {len(cabins)} cabins for {flights} flight{'s' * (flights > 1)}"
-    raise Unusable(cause, "Give one cabin for the whole booking, or one for each flight.")
+    raise BadCell(cause, "Give one cabin for the whole booking, or one for each flight.")
 
 
 def _cabin_groups(text: str) -> tuple[str, ...]:
@@ -142,7 +142,7 @@ def _cabin_groups(text: str) -> tuple[str, ...]:
     letters = re.sub(r"[\s,;|+.>-]", "", typed)
     if not letters.strip(TRIP_MARK) or not set(letters) <= {*CABINS, TRIP_MARK}:
         suggestion = "Use F (first), J (business), W (premium economy) or Y (economy), and not the fare class."
-        raise Unusable(f"{quote(text)} is not a cabin", suggestion)
+        raise BadCell(f"{quote(text)} is not a cabin", suggestion)
     return tuple(letters.split(TRIP_MARK))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from scenarios.airline.files.cells import refuse_spreadsheet_error
-from scenarios.airline.files.faults import Unusable, quote
+from scenarios.airline.files.faults import BadCell, quote
 from scenarios.airline.files.spelling import near_miss, plain
 
 MEDICAL = ("MEDA", "STCR", "OXYG")
@@ -43,7 +43,7 @@ def parse_needs(text: str) -> Needs:
     if is_minor := not set(codes).isdisjoint(MINOR):
         suspects = [code for code in suspects if not _AGE.fullmatch(code)]
     if problems := [problem for code in suspects if (problem := _problem(code))]:
-        raise Unusable("; ".join(problems[:3]), f"Correct it. {_CHOICES}")
+        raise BadCell("; ".join(problems[:3]), f"Correct it. {_CHOICES}")
     return Needs(not set(codes).isdisjoint(MEDICAL), is_minor, not set(codes).isdisjoint(ASSISTANCE))
 
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from scenarios.airline.domain.airports import find_airport
 from scenarios.airline.files.cells import airport_code
-from scenarios.airline.files.faults import Unusable
+from scenarios.airline.files.faults import BadCell
 from scenarios.airline.files.spelling import near_miss
 from scenarios.airline.files.table import Table
 
@@ -36,5 +36,5 @@ def _first_uses(table: Table) -> Iterator[tuple[int, str, str]]:
     for column in filter(table.columns.__contains__, _COLUMNS):
         first_rows = {cell: row for row, cell in reversed(list(enumerate(table.columns[column])))}
         for cell, row in first_rows.items():
-            with suppress(Unusable):  # Reported when the column is read.
+            with suppress(BadCell):  # Reported when the column is read.
                 yield row, column, airport_code(cell)

@@ -8,19 +8,19 @@ from pathlib import Path
 from msgspec import Struct
 
 from scenarios.airline.domain.case import Case, Network
+from scenarios.airline.domain.rules import Rules
 from scenarios.airline.files.booking_times import BookingTimes
 from scenarios.airline.files.bookings import BOOKINGS, Manifest, read_bookings
-from scenarios.airline.files.faults import CaseError, Fault, Unusable
+from scenarios.airline.files.faults import BadCell, CaseError, Fault
 from scenarios.airline.files.flights import FLIGHTS, Schedule, read_flights
 from scenarios.airline.files.folder import TABLE_SUFFIXES, find_file, list_folder, resembles
 from scenarios.airline.files.layout import Layout
 from scenarios.airline.files.network import AIRPORTS, GROUND, read_ground, read_min_connections
 from scenarios.airline.files.places import check_airports
 from scenarios.airline.files.resources import CREWS, GATES, HOTELS, read_crews, read_gates, read_hotels
-from scenarios.airline.files.settings import Settings, read_settings
+from scenarios.airline.files.settings import CaseSettings, read_settings
 from scenarios.airline.files.sheets import read_rows
 from scenarios.airline.files.table import Table
-from scenarios.airline.domain.rules import Rules
 
 _LAYOUTS = (FLIGHTS, BOOKINGS, CREWS, GATES, HOTELS, AIRPORTS, GROUND)
 
@@ -37,7 +37,7 @@ def read_case(folder: Path) -> CaseFolder:
     """Read a case, or raise a CaseError that lists all that is wrong with it."""
     try:
         paths = list_folder(folder)
-    except Unusable as problem:
+    except BadCell as problem:
         raise CaseError([problem.at(str(folder))]) from None
     with _collection_paused():
         return _read_files(paths)
@@ -69,13 +69,13 @@ def _read_files(paths: Sequence[Path]) -> CaseFolder:
     return CaseFolder(case, manifest.columns, manifest.notes)
 
 
-def _settings(paths: Sequence[Path], faults: list[Fault]) -> Settings:
+def _settings(paths: Sequence[Path], faults: list[Fault]) -> CaseSettings:
     if path := find_file(paths, "case", [".toml"], faults, is_required=True):
         try:
             return read_settings(path, faults)
-        except Unusable as problem:
+        except BadCell as problem:
             faults.append(problem.at(path.name))
-    return Settings()
+    return CaseSettings()
 
 
 def _table(paths: Sequence[Path], layout: Layout, faults: list[Fault]) -> Table | None:
@@ -83,7 +83,7 @@ def _table(paths: Sequence[Path], layout: Layout, faults: list[Fault]) -> Table 
     if path := find_file(candidates, layout.name, TABLE_SUFFIXES, faults, is_required=layout.is_required):
         try:
             return Table(path, layout, faults)
-        except Unusable as problem:
+        except BadCell as problem:
             faults.append(problem.at(path.name))
     return None
 
@@ -100,7 +100,7 @@ def _may_hold(path: Path, layout: Layout) -> bool:
         return False
     try:
         return layout.find_header(read_rows(path, layout)[0])[0] == len(layout.required)
-    except Unusable:
+    except BadCell:
         return False
 
 

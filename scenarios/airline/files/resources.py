@@ -6,7 +6,7 @@ from scenarios.airline.domain.case import Crew, Gate, Hotel
 from scenarios.airline.files import limits
 from scenarios.airline.files.cells import CURRENCY_SIGNS, airport_code, money, whole_number, yes_or_no
 from scenarios.airline.files.clocks import Clocks
-from scenarios.airline.files.faults import Unusable
+from scenarios.airline.files.faults import BadCell
 from scenarios.airline.files.layout import Layout
 from scenarios.airline.files.table import Table
 from scenarios.airline.files.times import Clock, Moment, local_offsets, minutes, read_times
@@ -53,7 +53,7 @@ def _crew_offsets(
             return None
         if (offset := clocks.offset(airport, report.minute)) is None:
             cause = f"the time zone of {airport} is not known, and no flight gives its clock"
-            raise Unusable(cause, "Correct the code, or name a larger airport that keeps the same clock.")
+            raise BadCell(cause, "Correct the code, or name a larger airport that keeps the same clock.")
         return offset
 
     own_airports = [airport if kept == "" else None for airport, kept in zip(airports, elsewhere, strict=True)]

@@ -10,7 +10,7 @@ from typing import Any, get_args
 import msgspec
 
 from scenarios.airline.files.document import Document
-from scenarios.airline.files.faults import Fault, Unusable, quote
+from scenarios.airline.files.faults import BadCell, Fault, quote
 from scenarios.airline.files.spelling import did_you_mean, fold
 from scenarios.airline.rulebooks.rulebook import BUILT_IN, Protected, Rulebook, Section, built_in, compose
 
@@ -32,7 +32,7 @@ _FORMS = {
 def read_rulebook(path: Path, faults: list[Fault]) -> Rulebook | None:
     try:
         document = Document(path, faults)
-    except Unusable as problem:
+    except BadCell as problem:
         faults.append(problem.at(path.name))
         return None
     if not document.values:

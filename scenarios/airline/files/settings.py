@@ -12,7 +12,7 @@ from scenarios.airline.files import limits
 from scenarios.airline.files.cells import hours_as_minutes, identifier, money, whole_number, yes_or_no
 from scenarios.airline.files.dates import parse_time
 from scenarios.airline.files.document import Document
-from scenarios.airline.files.faults import Fault, Unusable, quote
+from scenarios.airline.files.faults import BadCell, Fault, quote
 from scenarios.airline.files.rulebook_file import read_rulebook
 from scenarios.airline.files.spelling import did_you_mean, fold, visible
 from scenarios.airline.files.times import Clock, ambiguous_date, to_moment
@@ -21,7 +21,7 @@ from scenarios.airline.rulebooks.rulebook import BUILT_IN, Rulebook, built_in
 _WRITE_NOW = "Write the moment of planning with its UTC offset: now = 2026-01-15T14:00:00-06:00"
 
 
-class Settings(NamedTuple):
+class CaseSettings(NamedTuple):
     """A part that is at fault is None."""
 
     terms: Terms | None = None
@@ -34,9 +34,9 @@ def _now(text: str) -> int:
     if len(spelling.readings) > 1:
         raise ambiguous_date(text, spelling)
     if spelling.has_short_year:
-        raise Unusable(f"{quote(text)} does not give the year in full", _WRITE_NOW)
+        raise BadCell(f"{quote(text)} does not give the year in full", _WRITE_NOW)
     if spelling.readings[0].tzinfo is None:
-        raise Unusable(f"{quote(text)} has no UTC offset, and belongs to no one airport", _WRITE_NOW)
+        raise BadCell(f"{quote(text)} has no UTC offset, and belongs to no one airport", _WRITE_NOW)
     return to_moment(spelling.readings[0]).minute
 
 
@@ -46,7 +46,7 @@ def _budget(text: str) -> int | None:
 
 def _stopover(text: str) -> int:
     if not (minutes := hours_as_minutes(text)):
-        raise Unusable(f"{quote(text)} is less than a minute, so every flight would end a trip", "Use more hours.")
+        raise BadCell(f"{quote(text)} is less than a minute, so every flight would end a trip", "Use more hours.")
     return minutes
 
 
@@ -71,7 +71,7 @@ _KEYS: dict[str, tuple[str, Callable[[str], object]]] = {
 }
 
 
-def read_settings(path: Path, faults: list[Fault]) -> Settings:
+def read_settings(path: Path, faults: list[Fault]) -> CaseSettings:
     # Decimal keeps the zeros of 9.000, which may mean nine thousand.
     document = Document(path, faults, parse_float=Decimal)
     typed_keys = _match_keys(document)
@@ -82,13 +82,13 @@ def read_settings(path: Path, faults: list[Fault]) -> Settings:
             if text := _as_text(document.values[typed]):
                 values[field] = parse(text)
             elif key != "name":
-                raise Unusable("the value is empty", "Fill it in, or delete the line.")
-        except Unusable as problem:
+                raise BadCell("the value is empty", "Fill it in, or delete the line.")
+        except BadCell as problem:
             document.fault([typed], problem.cause, problem.suggestion)
     rulebook = _rulebook(values.pop("rules", "us"), path.parent, document, typed_keys.get("rules", "rules"))
     clock = Clock(values.get("now"), values.pop("utc_is_local", False))
     values.setdefault("name", os.fsencode(path.parent.resolve().name).decode(errors="replace"))
-    return Settings(Terms(**values) if "now" in values else None, rulebook, clock)
+    return CaseSettings(Terms(**values) if "now" in values else None, rulebook, clock)
 
 
 def _match_keys(document: Document) -> dict[str, str]:
@@ -114,7 +114,7 @@ def _match_keys(document: Document) -> dict[str, str]:
 def _as_text(value: object) -> str:
     """A value reads as a cell does, whether or not it is in quotes."""
     if isinstance(value, list | dict):
-        raise Unusable("the value is a list or a table", "Give a single value.")
+        raise BadCell("the value is a list or a table", "Give a single value.")
     return visible(str(Decimal(value) if type(value) is int else value))  # An int's own str() has a limit on digits.
 
 

@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 from scenarios.airline.files import limits
-from scenarios.airline.files.faults import Unusable, quote
+from scenarios.airline.files.faults import BadCell, quote
 from scenarios.airline.files.folder import WORKBOOK_SUFFIXES, read_bytes, read_text, too_large
 from scenarios.airline.files.layout import Layout, Row
 from scenarios.airline.files.spelling import fold
@@ -42,7 +42,7 @@ def _text_rows(text: str, layout: Layout) -> tuple[list[Row], Sequence[int]]:
     except csv.Error as error:
         cause = f"a cell has an unmatched quotation mark, or is too long ({error})"
         suggestion = 'Put the whole cell between two " marks, and double any " inside it.'
-        raise Unusable(cause, suggestion, lines[-1] if '"' in text else reader.line_num) from None
+        raise BadCell(cause, suggestion, lines[-1] if '"' in text else reader.line_num) from None
     return rows, lines[:-1]
 
 
@@ -77,16 +77,16 @@ def _workbook_rows(path: Path, layout: Layout) -> list[Row]:
             sheets[name] = _as_text(sheet.to_python(skip_empty_area=False, preserve_errors=True))
             for (top, left), (bottom, _) in sheet.merged_cell_ranges if tells_merges else ():
                 _fill_down(sheets[name][top : bottom + 1], left, layout)
-    except (Unusable, KeyboardInterrupt, SystemExit):
+    except (BadCell, KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # A panic in the library's Rust is no Exception.
         cause = f"the file cannot be opened as a workbook ({quote(str(error))})"
-        raise Unusable(cause, "Save it again without a password, or as CSV.") from None
+        raise BadCell(cause, "Save it again without a password, or as CSV.") from None
     named = {name: layout.find_header(rows)[0] for name, rows in sheets.items()}
     tables = [name for name in sheets if named[name] >= len(layout.required)]
     if len(tables) > 1:
         cause = f"the sheets {quote(tables[0])} and {quote(tables[1])} both hold {layout.name}"
-        raise Unusable(cause, f"Put them all on one sheet, and call it {layout.name}.")
+        raise BadCell(cause, f"Put them all on one sheet, and call it {layout.name}.")
     return sheets[max(named, key=named.__getitem__)] if sheets else []
 
 

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from scenarios.airline.files import limits
 from scenarios.airline.files.cells import identifier
-from scenarios.airline.files.faults import Fault, Unusable, quote
+from scenarios.airline.files.faults import BadCell, Fault, quote
 from scenarios.airline.files.folder import too_large
 from scenarios.airline.files.layout import Layout, Row
 from scenarios.airline.files.sheets import read_rows
@@ -38,7 +38,7 @@ class Table:
         if not named:
             is_empty = not any(visible("".join(row)) for row in rows)
             cause = "the file is empty" if is_empty else "no row near the top names the columns"
-            raise Unusable(cause, f"Save it as UTF-8 CSV, with a header such as: {','.join(layout.columns)}")
+            raise BadCell(cause, f"Save it as UTF-8 CSV, with a header such as: {','.join(layout.columns)}")
         header = rows[top]
         while not visible(header[-1]):
             header.pop()
@@ -80,7 +80,7 @@ class Table:
             if text := visible(cell):
                 return parse(text)
             if column in self.layout.required:
-                raise Unusable("the cell is empty", "Fill it in, or delete the row.")
+                raise BadCell("the cell is empty", "Fill it in, or delete the row.")
             return default
 
         return self._convert_distinct(column, self.columns[column], convert)
@@ -91,11 +91,11 @@ class Table:
 
     def _convert_distinct(self, column: str, keys: Sequence[Key], convert: Callable[[Key], Value]) -> dict[Key, Value]:
         values: dict[Key, Value] = {}
-        problems: dict[Key, Unusable] = {}
+        problems: dict[Key, BadCell] = {}
         for key in dict.fromkeys(keys):
             try:
                 values[key] = convert(key)
-            except Unusable as problem:
+            except BadCell as problem:
                 problems[key] = problem
                 if len(problems) == limits.BAD_VALUES:
                     cause = f"checking stopped after {limits.BAD_VALUES:,} different values at fault"
@@ -181,13 +181,13 @@ class Table:
                 self.faults.append(Fault(self.file, line, None, cause, "Move it below the header, or delete it."))
 
 
-def _misfit(row: Row, width: int) -> Unusable | None:
+def _misfit(row: Row, width: int) -> BadCell | None:
     if len(row) == 1 < width:
         cause = f"{quote(row[0])} is one cell, and the header has {width}"
-        return Unusable(cause, "Use the header's separator between the cells, or delete the line.")
+        return BadCell(cause, "Use the header's separator between the cells, or delete the line.")
     if len(row) > width and (stray := next(filter(visible, row[width:]), None)):
         cause = f"{quote(stray)} lies beyond the header's {width} columns"
-        return Unusable(cause, "Put quotation marks around a cell that holds the separator, or name the extra column.")
+        return BadCell(cause, "Put quotation marks around a cell that holds the separator, or name the extra column.")
     return None
 
 

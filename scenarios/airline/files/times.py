@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 from scenarios.airline.domain.airports import EPOCH, MINUTE, find_zone, zone_offset
 from scenarios.airline.domain.case import DAY
 from scenarios.airline.files.dates import Spelling, parse_time
-from scenarios.airline.files.faults import Unusable, quote
+from scenarios.airline.files.faults import BadCell, quote
 from scenarios.airline.files.table import Table
 
 Place = TypeVar("Place", bound=Hashable)
@@ -55,7 +55,7 @@ def read_instants(
         moment = to_moment(time)
         if spelling.has_short_year and clock.now is not None and abs(moment.minute - clock.now) > _SHORT_YEAR_REACH:
             cause = f"{quote(text)} reads as {time:%Y-%m-%d}, more than a year from now"
-            raise Unusable(cause, "Write the year first and in full.")
+            raise BadCell(cause, "Write the year first and in full.")
         return moment
 
     cells = table.cells(column)
@@ -104,24 +104,24 @@ def _choose(text: str, spelling: Spelling, orders: Set[str | None]) -> datetime:
     raise ambiguous_date(text, spelling)
 
 
-def ambiguous_date(text: str, spelling: Spelling) -> Unusable:
+def ambiguous_date(text: str, spelling: Spelling) -> BadCell:
     one, other = spelling.readings
     cause = f"{quote(text)} is ambiguous: it may be {one.day} {one:%B} or {other.day} {other:%B}"
-    return Unusable(cause, f"Write the year first: {one:%Y-%m-%d} or {other:%Y-%m-%d}.")
+    return BadCell(cause, f"Write the year first: {one:%Y-%m-%d} or {other:%Y-%m-%d}.")
 
 
 def on_local_clock(text: str, time: datetime, airport: str) -> datetime:
     zone = find_zone(airport)
     if zone is None:
         cause = f"the time has no UTC offset, and the time zone of {airport} is not known"
-        raise Unusable(cause, "Correct the airport's code, or add the offset, such as -06:00.")
+        raise BadCell(cause, "Correct the airport's code, or add the offset, such as -06:00.")
     before, after = (time.replace(tzinfo=zone, fold=fold) for fold in (0, 1))
     change = to_moment(after).offset - to_moment(before).offset
     if change > 0:
         cause = f"{quote(text)} does not exist at {airport}: the clocks skip it when daylight saving starts"
-        raise Unusable(cause, "Correct the time, or add its UTC offset.")
+        raise BadCell(cause, "Correct the time, or add its UTC offset.")
     if change < 0:
         cause = f"{quote(text)} is ambiguous at {airport}: the clocks repeat it when daylight saving ends"
         choices = " or ".join(choice.isoformat(timespec="minutes") for choice in (before, after))
-        raise Unusable(cause, f"Add the offset: {choices}.")
+        raise BadCell(cause, f"Add the offset: {choices}.")
     return before

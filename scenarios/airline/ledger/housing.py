@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
-from scenarios.airline.ledger import names
 from scenarios.airline.domain.case import Hotel
+from scenarios.airline.ledger import names
 from scenarios.airline.ledger.world import AirlineWorld
 from society.ledger.claims import Claim
 

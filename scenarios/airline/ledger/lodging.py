@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from scenarios.airline.ledger import names
 from scenarios.airline.domain.case import DAY, Hotel
 from scenarios.airline.domain.clock import iso_date
-from scenarios.airline.ledger.facts import Disruption
 from scenarios.airline.domain.parties import Trip
 from scenarios.airline.domain.rules import Night, Rules
+from scenarios.airline.ledger import names
+from scenarios.airline.ledger.facts import Disruption
 from society.ledger.claims import Claim
 
 ANY_NIGHT = ""  # Under a rulebook that gives each party one night's rooms, however long it waits.

@@ -1,27 +1,24 @@
 """Where rules conflict or are silent, so that a person must look at what the stated order decided."""
 
 from collections.abc import Collection, Iterable
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from scenarios.airline.ledger import names
 from scenarios.airline.domain.case import CABINS, Flight
 from scenarios.airline.domain.measures import is_served
 from scenarios.airline.domain.parties import Trip
-from scenarios.airline.rulebooks.rulebook import Contention
 from scenarios.airline.domain.rules import Route
+from scenarios.airline.ledger import names
+from scenarios.airline.ledger.itineraries import Itineraries
+from scenarios.airline.rulebooks.rulebook import Contention
 from society.ledger.claims import Referral
-from society.ledger.holdings import Holdings
-
-if TYPE_CHECKING:
-    from scenarios.airline.ledger.world import AirlineWorld
+from society.ledger.world import HoldingsView
 
 MOVED = "moved"
 MINOR_REROUTING = "minor-rerouting"  # Raised only under a rulebook that has this passage.
 
 
-def referrals(world: "AirlineWorld", holdings: Holdings, subjects: Collection[str]) -> list[Referral]:
+def referrals(world: Itineraries, holdings: HoldingsView, subjects: Collection[str]) -> list[Referral]:
     found = []
     for party in subjects:
         if (trip := world.trips.get(party)) is None or party in holdings.pinned:
@@ -37,11 +34,11 @@ def referrals(world: "AirlineWorld", holdings: Holdings, subjects: Collection[st
     return [referral for referral in found if referral]
 
 
-def _moved(world: "AirlineWorld", holdings: Holdings, party: str) -> Referral | None:
+def _moved(world: Itineraries, holdings: HoldingsView, party: str) -> Referral | None:
     """A promise that was broken for someone else's sake."""
     promise = world.promised[party]
     is_rejected = not holdings.barred.get(party, frozenset()).isdisjoint(promise.wants)
-    if is_rejected or holdings.cost(party) < world.cost(party, promise):
+    if is_rejected or world.cost(party, holdings.held.get(party)) < world.cost(party, promise):
         return None
     for leg in world.itinerary(party, promise).legs:
         aboard = world.aboard(leg.id, holdings)
@@ -50,7 +47,7 @@ def _moved(world: "AirlineWorld", holdings: Holdings, party: str) -> Referral | 
     return Referral(MOVED, party)
 
 
-def _contention(world: "AirlineWorld", holdings: Holdings, party: str) -> Referral | None:
+def _contention(world: Itineraries, holdings: HoldingsView, party: str) -> Referral | None:
     """A failed party that would be served but for a party that no rule puts before it."""
     trip = world.trips[party]
     contentions = [contention for contention in world.rulebook.contentions if contention.over == trip.category]
@@ -67,7 +64,7 @@ def _contention(world: "AirlineWorld", holdings: Holdings, party: str) -> Referr
 
 
 def _rivals(
-    world: "AirlineWorld", holdings: Holdings, trip: Trip, leg: Flight, contention: Contention
+    world: Itineraries, holdings: HoldingsView, trip: Trip, leg: Flight, contention: Contention
 ) -> list[str] | None:
     """The favoured parties whose seats on the leg would make room. None if theirs would not be enough."""
     best = None
@@ -87,7 +84,7 @@ def _contends(holder: Trip, failed: Trip, contention: Contention) -> bool:
     return holder.category == contention.favoured and not is_settled
 
 
-def _forbidden_rerouting(world: "AirlineWorld", holdings: Holdings, party: str) -> Referral | None:
+def _forbidden_rerouting(world: Itineraries, holdings: HoldingsView, party: str) -> Referral | None:
     """A minor who would arrive sooner but for the carrier's rule for minors."""
     trip, standing = world.trips[party], world.itinerary(party, holdings.held.get(party)).route
     allowed = world.timetable.routes(trip)
@@ -98,7 +95,7 @@ def _forbidden_rerouting(world: "AirlineWorld", holdings: Holdings, party: str) 
     return None
 
 
-def _open_routes(world: "AirlineWorld", holdings: Holdings, party: str, trip: Trip) -> Iterable[Route]:
+def _open_routes(world: Itineraries, holdings: HoldingsView, party: str, trip: Trip) -> Iterable[Route]:
     """Routes that fly, that the party may take, and whose cabins could hold it if they were empty."""
     for route in world.routes(party, holdings.barred, trip):
         if all(max(leg.free) >= trip.passengers for leg in route.legs) and world.flies(route.legs, holdings.held):

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable
 from functools import cache
 
-from scenarios.airline.ledger import names
 from scenarios.airline.domain.case import CABINS, Flight, Journey
 from scenarios.airline.domain.measures import cabin_cost
 from scenarios.airline.domain.parties import Trip
-from scenarios.airline.rulebooks.rulebook import Costs
 from scenarios.airline.domain.rules import Route
+from scenarios.airline.ledger import names
+from scenarios.airline.rulebooks.rulebook import Costs
 
 
 @cache

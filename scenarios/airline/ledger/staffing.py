@@ -1,7 +1,7 @@
 """Giving an extra a crew and a gate."""
 
-from scenarios.airline.ledger import names
 from scenarios.airline.domain.case import Flight
+from scenarios.airline.ledger import names
 from scenarios.airline.ledger.world import AirlineWorld
 from society.ledger.holdings import Holdings
 

@@ -6,12 +6,12 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Seq
 from dataclasses import dataclass
 from typing import TypeVar
 
-from scenarios.airline.ledger import names
-from scenarios.airline.domain.case import Flight, Hotel
 from scenarios.airline.desks.advocate import harm
-from scenarios.airline.models.sheet import Sheet
+from scenarios.airline.domain.case import Flight, Hotel
 from scenarios.airline.domain.rules import Route
+from scenarios.airline.ledger import names
 from scenarios.airline.ledger.world import AirlineWorld
+from scenarios.airline.models.sheet import Sheet
 from society.ledger.claims import Contest
 from society.negotiation.desk import View
 
@@ -22,7 +22,7 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Cohort:
+class AgendaRow:
     parties: Sequence[str]
     options: Mapping[str, Route | Hotel]
     night: str | None = None  # For which the parties need rooms, if it is rooms that they need.
@@ -42,7 +42,7 @@ class Agenda:
     def __init__(self, world: AirlineWorld, view: View, desk: str) -> None:
         self.world, self.view, self.desk = world, view, desk
         self.sheet = Sheet(world, view.free)
-        self.cohorts: dict[str, Cohort] = {}
+        self.cohorts: dict[str, AgendaRow] = {}
         self.contests: dict[str, list[Contest]] = {}
         self.reviews: dict[str, tuple[Flight, dict[str, tuple[str, str]]]] = {}  # Each crew or gate, with its rule.
         self.is_complete = True
@@ -63,7 +63,7 @@ class Agenda:
                 return
             yield row
 
-    def add_cohort(self, cohort: Cohort, **cells: object) -> None:
+    def add_cohort(self, cohort: AgendaRow, **cells: object) -> None:
         label = f"K{len(self.cohorts) + 1}"
         self.cohorts[label] = cohort
         self.sheet.add("COHORTS", id=label, parties=len(cohort.parties), **cells, options=" ".join(cohort.options))

@@ -3,14 +3,14 @@
 from collections.abc import Mapping, Sequence
 from typing import TypeVar
 
-from scenarios.airline.ledger import names
-from scenarios.airline.domain.case import Hotel
 from scenarios.airline.desks.advocate import contestable_seats
 from scenarios.airline.desks.extras import ExtrasPlan
-from scenarios.airline.models.answers import Answer, ClaimCall, ContestCall, ObjectCall, ReleaseCall, YieldCall
-from scenarios.airline.models.agenda import Agenda
+from scenarios.airline.domain.case import Hotel
 from scenarios.airline.domain.rules import Route
+from scenarios.airline.ledger import names
 from scenarios.airline.ledger.seats import Spare
+from scenarios.airline.models.agenda import Agenda
+from scenarios.airline.models.answers import Answer, ClaimCall, ContestCall, ObjectCall, ReleaseCall, YieldCall
 from society.ledger.claims import Bid, Claim, Objection
 from society.model.question import Unusable
 

@@ -2,19 +2,19 @@
 
 from collections.abc import Sequence
 
+from scenarios.airline.ledger.world import AirlineWorld
+from scenarios.airline.models.agenda import Agenda
 from scenarios.airline.models.agendas import AGENDAS
 from scenarios.airline.models.allowance import Allowance
 from scenarios.airline.models.answers import TOOLS, Positions
 from scenarios.airline.models.bids import bid_from, listed
-from scenarios.airline.models.agenda import Agenda
 from scenarios.airline.models.sheet import handbook
-from scenarios.airline.ledger.world import AirlineWorld
 from society.ledger.claims import Bid, Contest
-from society.negotiation.desk import Desk, View, granting
-from society.negotiation.entries import Paper
 from society.model.gateway import ModelGateway
 from society.model.prompt import Prompt, read_answer, read_calls
 from society.model.question import Reply, Unusable
+from society.negotiation.desk import Desk, View, granting
+from society.negotiation.entries import Paper
 
 PAPER_TOKENS = 1500
 

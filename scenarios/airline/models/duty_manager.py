@@ -4,23 +4,23 @@ checked, and says why."""
 import json
 from collections.abc import Iterable, Mapping, Sequence
 
-from scenarios.airline.ledger import names
 from scenarios.airline.desks.duty_manager import DutyManager
+from scenarios.airline.ledger import names
+from scenarios.airline.ledger.world import AirlineWorld
 from scenarios.airline.models.answers import Decision
 from scenarios.airline.models.bids import listed
 from scenarios.airline.models.sheet import LONGEST_REMARK, Sheet, handbook
 from scenarios.airline.solver.allocation import optimise
-from scenarios.airline.ledger.world import AirlineWorld
-from society.negotiation.citation import Weighed, weigh
 from society.ledger.claims import Allocation, Contest
-from society.negotiation.desk import granting
-from society.negotiation.entries import Dispute
 from society.ledger.holdings import Holdings
-from society.negotiation.mediator import Option
+from society.ledger.world import TIE_BREAK
 from society.model.gateway import ModelGateway
 from society.model.prompt import Prompt, read_answer
 from society.model.question import Reply, Unusable
-from society.ledger.world import TIE_BREAK
+from society.negotiation.citation import Weighed, weigh
+from society.negotiation.desk import granting
+from society.negotiation.entries import Dispute
+from society.negotiation.mediator import Option
 
 PASSAGES_FOUND = 4
 LONGEST_PASSAGE = 800

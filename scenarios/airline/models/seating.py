@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from scenarios.airline.arms.catalogue import POLICIES
+from scenarios.airline.ledger.world import AirlineWorld
 from scenarios.airline.models.allowance import Allowance
 from scenarios.airline.models.desk import ModelDesk
 from scenarios.airline.models.duty_manager import ModelDutyManager
-from scenarios.airline.ledger.world import AirlineWorld
 from society.negotiation.desk import Desk
 from society.negotiation.mediator import Mediator
 from society.negotiation.procedure import Negotiation

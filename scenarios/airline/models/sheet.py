@@ -5,10 +5,10 @@ from collections.abc import Callable
 from functools import cache
 from importlib.resources import files
 
-from scenarios.airline.ledger import names
 from scenarios.airline.domain.case import CABINS, Flight
 from scenarios.airline.domain.parties import Trip
 from scenarios.airline.domain.rules import Route
+from scenarios.airline.ledger import names
 from scenarios.airline.ledger.world import AirlineWorld
 
 # A tokenizer makes at most a token of a byte, so with the handbook a prompt stays under 16,000.

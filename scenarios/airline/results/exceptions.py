@@ -3,15 +3,15 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from scenarios.airline.ledger import names
 from scenarios.airline.domain.case import CABINS, Flight
 from scenarios.airline.domain.clock import duration, evening_of, wall_time
 from scenarios.airline.domain.parties import booking_of, party_name, trip_number
-from scenarios.airline.results.plan import Placement, Plan
-from scenarios.airline.ledger.referrals import MINOR_REROUTING, MOVED
-from scenarios.airline.rulebooks.rulebook import Rulebook
 from scenarios.airline.domain.rules import Night
 from scenarios.airline.domain.wording import count
+from scenarios.airline.ledger import names
+from scenarios.airline.ledger.referrals import MINOR_REROUTING, MOVED
+from scenarios.airline.results.plan import Placement, Plan
+from scenarios.airline.rulebooks.rulebook import Rulebook
 from society.ledger.claims import Referral
 
 # What to do about each kind of exception, in their order of urgency within a class.

@@ -9,18 +9,22 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from scenarios.airline.ledger import names
 from scenarios.airline.domain.case import Flight, Journey
-from scenarios.airline.ledger.facts import Disruption, Update
 from scenarios.airline.domain.measures import MOVED, REPORTED, is_served
 from scenarios.airline.domain.parties import Party, booking_of
 from scenarios.airline.domain.rules import Night
+from scenarios.airline.ledger import names
+from scenarios.airline.ledger.facts import Disruption, Update
+from scenarios.airline.ledger.itineraries import Itinerary
+from scenarios.airline.ledger.world import AirlineWorld
 from scenarios.airline.solver.problem import Staffing
-from scenarios.airline.ledger.world import AirlineWorld, Itinerary
-from society.negotiation.entries import Dispute, Ruling
+from society.errors import BadInput
 from society.log.opening import Opening
+from society.negotiation.entries import Dispute, Ruling
+from society.negotiation.procedure import Negotiation
 from society.negotiation.record import Cause
 from society.negotiation.state import State
+from society.scenario.procedure import Procedure
 
 
 class Original(NamedTuple):
@@ -311,6 +315,12 @@ class Plan:
         """Whether every head count is proven optimal."""
         gaps = self.gaps()
         return all(gaps.get(measure) == 0 for measure in (*self.world.measures[:MOVED], "unseated"))
+
+
+def plan_of(procedure: Procedure) -> Plan:
+    if not (isinstance(procedure, Negotiation) and isinstance(procedure.holdings.world, AirlineWorld)):
+        raise BadInput("This run is not an airline's, so it has no bookings. Give one that is.")
+    return Plan(procedure.state, procedure.opening)
 
 
 def unflown_seats(party: Party) -> Journey:

@@ -169,7 +169,7 @@ def merge(base: dict[str, Any], table: dict[str, Any]) -> dict[str, Any]:
 
 
 def packaged(name: str) -> dict[str, Any]:
-    return tomllib.loads((files(__package__) / "rulebooks" / f"{name}.toml").read_text("utf-8"))
+    return tomllib.loads((files(__package__) / f"{name}.toml").read_text("utf-8"))
 
 
 @cache

@@ -5,12 +5,12 @@ from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from scenarios.airline.ledger import names
 from scenarios.airline.domain.case import CABINS, Journey, Seat
 from scenarios.airline.domain.measures import INCONVENIENCE, is_served
 from scenarios.airline.domain.parties import Trip
-from scenarios.airline.solver.problem import Demand, Problem, Staffing
+from scenarios.airline.ledger import names
 from scenarios.airline.ledger.world import AirlineWorld
+from scenarios.airline.solver.problem import Demand, Problem, Staffing
 from society.ledger.claims import Allocation, Claim
 from society.ledger.holdings import Holdings
 from society.negotiation.mediator import Sweep

@@ -21,7 +21,7 @@ class Menu:
 
 
 @dataclass(eq=False, slots=True)
-class Cohort:
+class TripGroup:
     """Parties with the same options at the same costs."""
 
     trip: Trip
@@ -29,7 +29,7 @@ class Cohort:
     promised: Journey | None
     demands: list[int] = field(default_factory=list)
     parties: int = 0
-    earlier: "list[Cohort]" = field(default_factory=list)
+    earlier: "list[TripGroup]" = field(default_factory=list)
 
     @property
     def fallback(self) -> Journey | None:
@@ -39,7 +39,7 @@ class Cohort:
 
 @dataclass(slots=True)
 class Component:
-    cohorts: list[Cohort] = field(default_factory=list)
+    cohorts: list[TripGroup] = field(default_factory=list)
     extras: list[Extra] = field(default_factory=list)
     flights: list[str] = field(default_factory=list)
 
@@ -82,17 +82,17 @@ class _Merger:
         self._by_source: dict[int, Menu] = {}
         self._by_content: dict[Hashable, Menu] = {}
 
-    def merge(self) -> list[Cohort]:
+    def merge(self) -> list[TripGroup]:
         demands = self._problem.demands
         tied = {place for index, demand in enumerate(demands) if demand.earlier for place in (index, *demand.earlier)}
-        cohorts: dict[Hashable, Cohort] = {}
+        cohorts: dict[Hashable, TripGroup] = {}
         for index, demand in enumerate(demands):
             if not demand.standing:
                 continue
             menu = self._menu(demand)
             key = index if index in tied else _likeness(demand, menu)
             if (cohort := cohorts.get(key)) is None:
-                cohort = cohorts[key] = Cohort(demand.trip, menu, demand.promised)
+                cohort = cohorts[key] = TripGroup(demand.trip, menu, demand.promised)
             cohort.demands.append(index)
             cohort.parties += len(demand.standing)
         for index in tied:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from scenarios.airline.domain.measures import INCONVENIENCE
-from scenarios.airline.solver.highs import Clock, Engine
+from scenarios.airline.solver.highs import HighsModel, SolverClock
 from scenarios.airline.solver.program import Floats, Ints, Program, Score
 from scenarios.airline.solver.relaxation import WHOLE, Relaxation
 
@@ -16,7 +16,7 @@ HARMLESS = 2e-5  # A rounding that adds less than this share of the inconvenienc
 GOLDEN_RATIO = (1 + math.sqrt(5)) / 2  # The fractions of its multiples are evenly scattered.
 
 
-def dive(relaxation: Relaxation, attempt: int, clock: Clock) -> Floats | None:
+def dive(relaxation: Relaxation, attempt: int, clock: SolverClock) -> Floats | None:
     """A plan near the relaxed optimum of inconvenience.
 
     The first attempt may exceed the relaxation's limits. Later ones take other turns, and give up instead.
@@ -27,7 +27,7 @@ def dive(relaxation: Relaxation, attempt: int, clock: Clock) -> Floats | None:
     if attempt and len(part.program.row_upper) > RETRY_ITERATIONS:
         return None
     iterations = RETRY_ITERATIONS + (0 if attempt else ITERATIONS_PER_ROW * len(part.program.row_upper))
-    engine = Engine(part.program, clock, iterations)
+    engine = HighsModel(part.program, clock, iterations)
     plan = _Dive(part.program, engine, relaxation.limits, HARMLESS * relaxation.value).run(attempt)
     return None if plan is None else part.lift(plan)
 
@@ -37,7 +37,7 @@ def _fractional(point: Floats) -> Ints:
 
 
 class _Dive:
-    def __init__(self, program: Program, engine: Engine, limits: Score, harmless: float) -> None:
+    def __init__(self, program: Program, engine: HighsModel, limits: Score, harmless: float) -> None:
         self._width, self._harmless = len(program.upper), harmless
         self._engine = engine
         self._rounded: list[int] = []

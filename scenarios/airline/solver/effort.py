@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from scenarios.airline.domain.measures import INCONVENIENCE, MOVED
-from scenarios.airline.solver.highs import Clock, OutOfTimeError
+from scenarios.airline.solver.highs import OutOfTimeError, SolverClock
 from scenarios.airline.solver.search import Search
 
 MOST_THREADS = 8
@@ -33,7 +33,7 @@ QUICK = Effort(200, None, (), small=300, dives=1)
 EXACT = Effort(100_000, 100_000, ((0.0, 5_000), (0.003, 100_000)), small=0)
 
 
-def pursue(searches: Sequence[Search], effort: Effort, clock: Clock) -> None:
+def pursue(searches: Sequence[Search], effort: Effort, clock: SolverClock) -> None:
     """A plan for every component first, then the head counts' proofs, then the inconvenience."""
     if sum(map(_width, searches)) <= effort.small:
         effort = EXACT
@@ -51,7 +51,7 @@ def _open_head_count(search: Search) -> int | None:
     return None if search.excess else search.open_measure
 
 
-def _settle_head_counts(effort: Effort, search: Search, clock: Clock) -> None:
+def _settle_head_counts(effort: Effort, search: Search, clock: SolverClock) -> None:
     while (measure := _open_head_count(search)) is not None:
         is_protected = measure < len(search.score) + MOVED
         if (nodes := effort.protected_nodes if is_protected else effort.head_count_nodes) is None:
@@ -74,7 +74,7 @@ def _choose_worst(searches: Sequence[Search], untried: Sequence[Search], share: 
     return chosen
 
 
-def _reduce_inconvenience(share: float, nodes: int, dives: int, search: Search, clock: Clock) -> None:
+def _reduce_inconvenience(share: float, nodes: int, dives: int, search: Search, clock: SolverClock) -> None:
     search.improve(len(search.score) - 1, _slack(search, share), nodes, dives, clock)
 
 
@@ -83,7 +83,7 @@ def _width(search: Search) -> int:
 
 
 def _run(
-    step: Callable[[Search, Clock], None], searches: Sequence[Search], clock: Clock, is_shared: bool = False
+    step: Callable[[Search, SolverClock], None], searches: Sequence[Search], clock: SolverClock, is_shared: bool = False
 ) -> None:
     """Searches share nothing, so neither their order nor the number of threads changes a result."""
     is_large = sum(map(_width, searches)) > WORTH_THREADS

@@ -19,7 +19,7 @@ class OutOfTimeError(Exception):
 
 
 @dataclass(frozen=True)
-class Clock:
+class SolverClock:
     ends: float = math.inf  # On `time.monotonic`.
 
     def left(self) -> float:
@@ -27,16 +27,16 @@ class Clock:
             raise OutOfTimeError
         return seconds
 
-    def share(self, fraction: float) -> "Clock":
+    def share(self, fraction: float) -> "SolverClock":
         """A clock that ends when this fraction of the time left is used."""
         now = time.monotonic()
-        return Clock(now + (self.ends - now) * min(1.0, fraction))
+        return SolverClock(now + (self.ends - now) * min(1.0, fraction))
 
 
-class Engine:
+class HighsModel:
     """A programme loaded into HiGHS. Values and limits of measures include the programme's base."""
 
-    def __init__(self, program: Program, clock: Clock, iterations: int = SIMPLEX_ITERATIONS) -> None:
+    def __init__(self, program: Program, clock: SolverClock, iterations: int = SIMPLEX_ITERATIONS) -> None:
         """`iterations` bounds all calls of `relax` together."""
         self._program, self._clock, self._iterations_left = program, clock, iterations
         self._every = np.arange(len(program.upper), dtype=np.int32)

@@ -17,7 +17,7 @@ from scenarios.airline.solver.components import Component, Menu
 from scenarios.airline.solver.plans import Allotment, journey_score
 from scenarios.airline.solver.problem import Problem, Staffing
 from scenarios.airline.solver.program import Builder, Floats, Ints, Score
-from scenarios.airline.solver.staffing import Roster
+from scenarios.airline.solver.staffing import CrewsAndGates
 
 NO_LEG = -1
 
@@ -37,7 +37,7 @@ class Model:
 
         self._builder = Builder(measures)
         self._cohort_rows = self._builder.add_rows(len(cohorts), -np.inf, self._parties)
-        self._roster = Roster(self._builder, component.extras, problem.timetable.rules)
+        self._roster = CrewsAndGates(self._builder, component.extras, problem.timetable.rules)
         self._seat_rows = self._add_seats()
         self._add_promises()
         self._add_routes()

@@ -3,17 +3,17 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from scenarios.airline.ledger import names
 from scenarios.airline.domain.case import Journey
+from scenarios.airline.ledger import names
 from scenarios.airline.ledger.seats import Spare
-from scenarios.airline.solver.components import Cohort, Component
+from scenarios.airline.solver.components import Component, TripGroup
 from scenarios.airline.solver.problem import Problem
 from scenarios.airline.solver.program import Score
 
 Allotment = list[Counter[Journey | None]]  # For each of a component's cohorts, how many parties have each journey.
 
 
-def journey_score(problem: Problem, cohort: Cohort, journey: Journey | None) -> Score:
+def journey_score(problem: Problem, cohort: TripGroup, journey: Journey | None) -> Score:
     route, is_moved = problem.timetable.route(cohort.trip, journey), cohort.promised not in (None, journey)
     return problem.scoring.score(cohort.trip, journey, route, is_moved=is_moved)
 
@@ -33,7 +33,7 @@ def standing_allotment(problem: Problem, component: Component) -> Allotment:
     ]
 
 
-def deal(problem: Problem, cohort: Cohort, allotted: Counter[Journey | None]) -> dict[int, Sequence[Journey | None]]:
+def deal(problem: Problem, cohort: TripGroup, allotted: Counter[Journey | None]) -> dict[int, Sequence[Journey | None]]:
     """Share out a cohort's journeys among its demands, so that as many parties as possible keep what they have."""
     left = dict(allotted)
     dealt: dict[int, list[Journey | None]] = {}

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from scenarios.airline.domain.measures import INCONVENIENCE, UNSEATED
-from scenarios.airline.solver.highs import Clock, Engine
+from scenarios.airline.solver.highs import HighsModel, SolverClock
 from scenarios.airline.solver.program import Floats, Program, Score
 
 NOISE = 1e-3  # Far above the error of a linear programme's value, and always allowed for on the safe side.
@@ -59,9 +59,9 @@ class Relaxation:
         return upper
 
 
-def relax(program: Program, settled: Score, clock: Clock) -> Iterator[Relaxation]:
+def relax(program: Program, settled: Score, clock: SolverClock) -> Iterator[Relaxation]:
     """A relaxation for each measure. Each supposes that the earlier ones are as `settled`, or else at their bounds."""
-    engine = Engine(program, clock)
+    engine = HighsModel(program, clock)
     lower = point = zeros = np.zeros(len(program.upper))
     upper = program.upper
     limits: Score = ()

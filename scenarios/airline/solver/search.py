@@ -6,7 +6,7 @@ import numpy as np
 
 from scenarios.airline.domain.measures import INCONVENIENCE
 from scenarios.airline.solver.dive import dive
-from scenarios.airline.solver.highs import Clock, Engine
+from scenarios.airline.solver.highs import HighsModel, SolverClock
 from scenarios.airline.solver.program import Floats, Program, Score
 from scenarios.airline.solver.relaxation import WHOLE, Relaxation, relax, round_up
 
@@ -40,11 +40,11 @@ class Search:
         is_open = self.open_measure == len(self.score) - 1
         return self.score[INCONVENIENCE] - self.bounds[INCONVENIENCE] if is_open else 0
 
-    def explore(self, clock: Clock) -> None:
+    def explore(self, clock: SolverClock) -> None:
         if list(self.score) > self.bounds:
             self._relax_and_dive(clock)
 
-    def _relax_and_dive(self, clock: Clock) -> None:
+    def _relax_and_dive(self, clock: SolverClock) -> None:
         """Bound every measure that is not settled, and try for one plan that meets all those bounds."""
         self._relaxations, self._dives = [], 0
         for relaxation in relax(self.program, self.score[: self._settled], clock):
@@ -54,7 +54,7 @@ class Search:
         if self.open_measure is not None:
             self._dive(clock)
 
-    def settle(self, measure: int, nodes: int, dives: int, clock: Clock) -> None:
+    def settle(self, measure: int, nodes: int, dives: int, clock: SolverClock) -> None:
         """Do what `nodes` allow for the open head count, then take it as it is."""
         self.improve(measure, 0, nodes, dives, clock)
         self._settled = measure + 1
@@ -62,7 +62,7 @@ class Search:
             self.bounds[self._settled :] = [0] * (len(self.bounds) - self._settled)
             self._relax_and_dive(clock)
 
-    def improve(self, measure: int, slack: int, nodes: int, dives: int, clock: Clock) -> None:
+    def improve(self, measure: int, slack: int, nodes: int, dives: int, clock: SolverClock) -> None:
         """Bring the open measure within `slack` of its bound. With no `nodes`, only look near the plan."""
 
         def is_done() -> bool:
@@ -87,7 +87,7 @@ class Search:
             # The later bounds supposed the old one.
             self.bounds[measure:] = [bound] + [0] * (len(self.bounds) - measure - 1)
 
-    def _dive(self, clock: Clock) -> None:
+    def _dive(self, clock: SolverClock) -> None:
         self._offer(dive(self._relaxations[INCONVENIENCE], self._dives, clock))
         self._dives += 1
 
@@ -104,7 +104,7 @@ class Search:
             yield np.zeros(len(upper)), upper if self.plan is None else np.maximum(upper, self.plan)
 
     def _branch(
-        self, relaxation: Relaxation, lower: Floats, upper: Floats, slack: int, nodes: int, clock: Clock
+        self, relaxation: Relaxation, lower: Floats, upper: Floats, slack: int, nodes: int, clock: SolverClock
     ) -> float:
         """Look within these bounds for a plan that is better by more than `slack`. Returns a bound on all there."""
         measure = len(relaxation.limits)
@@ -113,7 +113,7 @@ class Search:
         if not len(part.free):
             self._offer(lower)
             return min(below, self.score[measure])
-        engine = Engine(part.program, clock)
+        engine = HighsModel(part.program, clock)
         engine.aim(measure)
         for earlier, limit in enumerate(relaxation.limits):
             engine.limit(earlier, limit)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from scenarios.airline.domain.case import Journey
 from scenarios.airline.solver.components import Component, split
 from scenarios.airline.solver.effort import QUICK, THOROUGH, pursue
-from scenarios.airline.solver.highs import Clock
+from scenarios.airline.solver.highs import SolverClock
 from scenarios.airline.solver.model import Model
 from scenarios.airline.solver.plans import deal, standing_allotment, top_up, total_score
 from scenarios.airline.solver.problem import Problem, Solution, Staffing
@@ -18,7 +18,7 @@ def solve(problem: Problem, *, thorough: bool = True, seconds: float | None = No
 
     Without `seconds`, effort is bounded by work, and the same problem always gets the same solution.
     """
-    clock = Clock() if seconds is None else Clock(time.monotonic() + seconds)
+    clock = SolverClock() if seconds is None else SolverClock(time.monotonic() + seconds)
     jobs = [_Job(problem, component, has_time_limit=seconds is not None) for component in split(problem)]
     searches = [job.search for job in jobs]
     pursue(searches, THOROUGH if thorough else QUICK, clock)

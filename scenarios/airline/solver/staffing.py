@@ -37,7 +37,7 @@ def find_extras(problem: Problem, wanted: Set[str]) -> list[Extra]:
     return extras
 
 
-class Roster:
+class CrewsAndGates:
     """For each extra, a column that says whether it flies, and one for each crew and gate that it could have."""
 
     def __init__(self, builder: Builder, extras: Sequence[Extra], rules: Rules) -> None:

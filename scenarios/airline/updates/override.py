@@ -4,16 +4,16 @@ from contextlib import suppress
 
 from msgspec import Struct
 
-from scenarios.airline.ledger import names
 from scenarios.airline.domain.case import CABINS, Flight
-from scenarios.airline.ledger.facts import Update
 from scenarios.airline.domain.parties import Trip, booking_of, party_name, trip_number
+from scenarios.airline.domain.wording import listed
+from scenarios.airline.ledger import names
+from scenarios.airline.ledger.facts import Update
 from scenarios.airline.ledger.seats import Spare
 from scenarios.airline.ledger.staffing import staff
-from scenarios.airline.domain.wording import listed
 from scenarios.airline.ledger.world import AirlineWorld
-from society.ledger.claims import Allocation, Claim
 from society.errors import BadInput, Breach
+from society.ledger.claims import Allocation, Claim
 from society.ledger.holdings import Holdings
 from society.ledger.world import CAPACITY
 

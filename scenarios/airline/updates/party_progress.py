@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from scenarios.airline.ledger import names
 from scenarios.airline.domain.booked_trips import BookedTrip
 from scenarios.airline.domain.case import Case, Flight, Journey
 from scenarios.airline.domain.displacement import Assessor
 from scenarios.airline.domain.parties import Party, Trip, booking_of, count_stops, party_name, trip_number
-from scenarios.airline.updates.recognition import recognise_trips
+from scenarios.airline.ledger import names
 from scenarios.airline.ledger.world import AirlineWorld
+from scenarios.airline.updates.recognition import recognise_trips
 from society.ledger.claims import Claim
 
 

@@ -4,16 +4,16 @@ from collections.abc import Collection, Iterable, Mapping
 
 from msgspec.structs import replace
 
-from scenarios.airline.ledger import names
 from scenarios.airline.domain.case import Case, Flight, Snapshot
-from scenarios.airline.ledger.facts import Disruption, Update, cohorts_of, in_order, with_seats
-from scenarios.airline.updates.party_progress import PartyProgress
 from scenarios.airline.domain.parties import Party, booking_of
+from scenarios.airline.ledger import names
+from scenarios.airline.ledger.facts import Disruption, Update, cohorts_of, in_order, with_seats
 from scenarios.airline.ledger.staffing import staff
-from scenarios.airline.updates.still_standing import carry_rooms, changes_between, what_still_stands
 from scenarios.airline.ledger.world import AirlineWorld
-from society.ledger.claims import Allocation, Claim
+from scenarios.airline.updates.party_progress import PartyProgress
+from scenarios.airline.updates.still_standing import carry_rooms, changes_between, what_still_stands
 from society.errors import BadInput
+from society.ledger.claims import Allocation, Claim
 from society.ledger.holdings import Holdings
 
 FEWEST_MISSED = 5  # So few may well have cancelled, however small the case.
@@ -35,7 +35,9 @@ def reconcile(world: AirlineWorld, holdings: Holdings, sent: Snapshot) -> tuple[
     known = set(map(booking_of, world.parties))
     ticketed = {flight for booking in snapshot.bookings if booking.id in known for flight in booking.flights}
     extras = _extras_that_fly(world, holdings, snapshot, flights, ticketed)
-    following = PartyProgress(world, holdings.held, replace(snapshot, flights=tuple(flights.values())), extras, misplaced)
+    following = PartyProgress(
+        world, holdings.held, replace(snapshot, flights=tuple(flights.values())), extras, misplaced
+    )
     # An extra of ours that is now on the schedule goes on holding its crew and gate, while it has them.
     ours = {name: replace(flights[name], status="extra") for name in extras}
     update = _update(world, snapshot, with_seats((flights | ours).values(), following.released), following.parties)

@@ -6,14 +6,14 @@ from collections.abc import Mapping
 import msgspec
 from msgspec.structs import replace
 
-from scenarios.airline.ledger import names
 from scenarios.airline.domain.case import Booking, Case, Seat, Terms
 from scenarios.airline.domain.displacement import displace
-from scenarios.airline.ledger.facts import Update, cohorts_of, with_seats
 from scenarios.airline.domain.parties import Party, party_name
+from scenarios.airline.ledger import names
+from scenarios.airline.ledger.facts import Update, cohorts_of, with_seats
+from scenarios.airline.ledger.world import AirlineWorld
 from scenarios.airline.rulebooks.rulebook import BUILT_IN, Rulebook, built_in, compose, packaged
 from scenarios.airline.updates.still_standing import carry_rooms, changes_between, what_still_stands
-from scenarios.airline.ledger.world import AirlineWorld
 from society.ledger.claims import Allocation, Claim
 from society.ledger.holdings import Holdings
 

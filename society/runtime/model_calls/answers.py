@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import msgspec
 from sqlalchemy import ColumnElement, Engine, and_, func, select
 
-from society.runtime.database import embeddings, insert_new, questions, runs
 from society.model.question import Question, Reply, Usage
 from society.model.settings import Models
+from society.runtime.database import embeddings, insert_new, questions, runs
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def _content_key(models: Models, text: str) -> str:
     return hashlib.sha256(msgspec.json.encode([models.is_hosted, models.server, models.embedding, text])).hexdigest()
 
 
-class Answers:
+class StoredAnswers:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
 

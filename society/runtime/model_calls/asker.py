@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from society.errors import RunFailed
-from society.runtime.model_calls.answers import Answers, Asked
 from society.model.endpoint import Endpoint
 from society.model.faults import Outage, Paused
 from society.model.question import Question, Reply, Usage
 from society.model.settings import Spending, spending_of
+from society.runtime.model_calls.answers import Asked, StoredAnswers
 from society.runtime.store import Store
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ def most_tokens(question: Question) -> Usage:
 
 class Asker:
     def __init__(self, store: Store, endpoint: Callable[[], Endpoint] = Endpoint.from_environment) -> None:
-        self.answers = Answers(store.engine)
+        self.answers = StoredAnswers(store.engine)
         self.store_id = store.id
         self._store = store
         self._endpoint = endpoint

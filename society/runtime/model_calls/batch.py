@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any, Final
 
 import msgspec
 
-from society.runtime.model_calls.answers import Asked
-from society.runtime.model_calls.asker import Asker
 from society.model.faults import Paused, classify
 from society.model.question import BLOCKED, Reply
 from society.model.wire import read_completion
+from society.runtime.model_calls.answers import Asked
+from society.runtime.model_calls.asker import Asker
 
 if TYPE_CHECKING:
     from openai.types import Batch

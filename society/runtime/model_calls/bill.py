@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from society.runtime.model_calls.answers import Answers, Charge
+from society.runtime.model_calls.answers import Charge, StoredAnswers
 from society.runtime.store import Store
 
 
 def bill(store: Store, run_id: str) -> dict[str, Any]:
     """`total`, each of `by_desk` and each of `by_round` have the keys of `_sum`."""
-    answers = Answers(store.engine)
+    answers = StoredAnswers(store.engine)
     charges = answers.charges(run_id)
     return {
         "currency": "USD, estimated",

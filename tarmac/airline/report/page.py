@@ -6,15 +6,15 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from scenarios.airline.results.exceptions import ACTIONS, KINDS, NOBODY
 from scenarios.airline.domain.clock import duration, evening_of, wall_time
-from scenarios.airline.results.plan import Placement, Plan
 from scenarios.airline.domain.wording import CAUSES, trips_of_bookings
+from scenarios.airline.results.exceptions import ACTIONS, KINDS, NOBODY
+from scenarios.airline.results.plan import Placement, Plan
 from society.log.chain import Entry
 from tarmac.airline.answers import Answers
-from tarmac.outputs.page import render_page
 from tarmac.airline.report.proceedings import Proceedings
 from tarmac.airline.report.search import search_index
+from tarmac.outputs.page import render_page
 
 EXCEPTIONS_LISTED = 100
 NOTES_LISTED = 3

@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from scenarios.airline.ledger import names
-from scenarios.airline.results.exceptions import describe
 from scenarios.airline.domain.clock import evening_of
 from scenarios.airline.domain.wording import count, listed
+from scenarios.airline.ledger import names
+from scenarios.airline.results.exceptions import describe
 from society.ledger.claims import Allocation, Claim, Score
-from society.negotiation.entries import Checkpoint, Rejection, Ruling, Verdict
 from society.log.chain import Entry
+from society.negotiation.entries import Checkpoint, Rejection, Ruling, Verdict
 from tarmac.airline.answers import Answers
 from tarmac.airline.report.wait_for import wait_for_graph
 

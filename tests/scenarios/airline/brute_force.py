@@ -8,14 +8,14 @@ from random import Random
 from msgspec.structs import replace
 
 from scenarios.airline.domain.case import CABINS, DAY, Booking, Case, Crew, Flight, Gate, Hotel, Journey, Network, Terms
-from scenarios.airline.ledger.facts import disruption_of
-from scenarios.airline.solver.allocation import problem_of
 from scenarios.airline.domain.parties import Trip
-from scenarios.airline.rulebooks.rulebook import built_in
 from scenarios.airline.domain.rules import Route
-from scenarios.airline.solver.problem import Demand, Problem, Staffing
 from scenarios.airline.domain.timetable import Timetable
+from scenarios.airline.ledger.facts import disruption_of
 from scenarios.airline.ledger.world import AirlineWorld
+from scenarios.airline.rulebooks.rulebook import built_in
+from scenarios.airline.solver.allocation import problem_of
+from scenarios.airline.solver.problem import Demand, Problem, Staffing
 from society.ledger.holdings import Holdings, total
 from society.log.keys import Keys
 

@@ -7,17 +7,17 @@ from random import Random
 import msgspec
 from msgspec.structs import asdict, replace
 
-from scenarios.airline.ledger import names
 from scenarios.airline.domain.case import DAY, Booking, Case, Crew, Flight, Gate, Hotel, Network, Terms
-from scenarios.airline.ledger.facts import pseudonyms
-from scenarios.airline.updates.override import Override
 from scenarios.airline.domain.parties import booking_of, party_name, trip_number
+from scenarios.airline.ledger import names
+from scenarios.airline.ledger.facts import pseudonyms
 from scenarios.airline.rulebooks.rulebook import built_in
 from scenarios.airline.scenario import Airline
+from scenarios.airline.updates.override import Override
 from society.scenario.procedure import Request
 from society.scenario.verifier import verify_log
-from tarmac.outputs.presenter import render
 from tarmac.airline.roster import Roster
+from tarmac.outputs.presenter import render
 from tests.scenarios.airline.brute_force import random_case
 from tests.society.transcript import Scripted
 from tests.support import KEYS, Negotiated

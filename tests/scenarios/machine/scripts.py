@@ -4,7 +4,7 @@ import ast
 import re
 from dataclasses import replace
 
-from scenarios.machine.agent import Note, View
+from scenarios.machine.agent import AgentView, Note
 from scenarios.machine.entries import Call
 from scenarios.machine.policy import cooperate
 from scenarios.machine.seats import TOOLS, Seat
@@ -28,7 +28,7 @@ def view_of(body):
         notes.append(Note(int(turn), poster or name, Call(call.func.id, arguments), said))
     turn, answer = map(int, re.search(r"It is turn (\d+), and yours: answer (\d)", text).groups())
     instruments = tuple(tool["function"]["name"] for tool in body["tools"][:-2])
-    return View(Seat(name, "", instruments), brief, turn, answer - 1, notes)
+    return AgentView(Seat(name, "", instruments), brief, turn, answer - 1, notes)
 
 
 def saying(calls):

@@ -3,7 +3,7 @@ from collections import deque
 
 import pytest
 
-from scenarios.machine.agent import View
+from scenarios.machine.agent import AgentView
 from scenarios.machine.scenario import Machine
 from scenarios.machine.seats import CREW, INSTRUMENTS, SOLO, TOOLS
 from scenarios.machine.witnesses import are_sound, mint
@@ -93,7 +93,7 @@ def test_no_fixed_text_could_hold_a_frequency():
     calls = [*SOLUTION, *map(call, INSTRUMENTS), *(call("read_document", id=name) for name in DOCUMENTS)]
     texts = [operate(after(SOLUTION[:done]), SOLO, each, SECRETS)[1].text for done in range(11) for each in calls]
     texts += [brief for arm in ("society", "solo") for brief in Machine().facts(Settings(arm), KEYS).briefs.values()]
-    fixed = re.sub("|".join(SECRETS.values()), "", " ".join([*texts, str(TOOLS), View(SOLO, "", 47, 4, ()).text]))
+    fixed = re.sub("|".join(SECRETS.values()), "", " ".join([*texts, str(TOOLS), AgentView(SOLO, "", 47, 4, ()).text]))
     assert not re.search(r"\d{3}", fixed)
 
 

@@ -1,16 +1,16 @@
 import pytest
 
-from society.log.keys import Keys
 from society.library import PlainScenario
-from society.runtime.model_calls.asker import Asker
+from society.log.keys import Keys
+from society.log.opening import Settings
 from society.model.endpoint import Endpoint
 from society.model.gateway import ModelGateway
 from society.model.prompt import Prompt
 from society.model.question import Unanswered
 from society.model.settings import OPTION, Models, Spending
-from society.log.opening import Settings
-from society.runtime.runner import Runner
 from society.receipts import Step
+from society.runtime.model_calls.asker import Asker
+from society.runtime.runner import Runner
 from society.runtime.store import Store
 from tests.standin import KEY, Says, StandIn
 

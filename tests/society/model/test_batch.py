@@ -1,8 +1,8 @@
 import pytest
 
+from society.model.faults import Outage
 from society.runtime.model_calls.batch import MOST_TRIES, advance
 from society.runtime.model_calls.bill import bill
-from society.model.faults import Outage
 from tests.standin import Fails, Says
 
 

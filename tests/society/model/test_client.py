@@ -6,13 +6,13 @@ import pytest
 from pydantic import BaseModel
 
 from society.errors import BadInput, RunFailed
-from society.runtime.model_calls.asker import Asker
-from society.runtime.model_calls.bill import bill
 from society.model.endpoint import Endpoint
 from society.model.faults import Outage, Paused, seconds_to_wait
 from society.model.prompt import Prompt, read_answer, read_calls, request_for
 from society.model.question import ToolCall
 from society.model.settings import Consultation, Models, Spending
+from society.runtime.model_calls.asker import Asker
+from society.runtime.model_calls.bill import bill
 from tests.standin import KEY, Fails, Hangs, Says, StandIn, Trickles, says_json
 
 

@@ -3,9 +3,9 @@
 import pytest
 
 from society import Allocation, Claim, Contest, DeadlockDetector, Mediator, Society
+from society.errors import RunFailed
 from society.negotiation.deadlock import Deadlock
 from society.negotiation.entries import Paper
-from society.errors import RunFailed
 from society.negotiation.mediator import Sweep
 from tests.society.transcript import Scripted, check
 

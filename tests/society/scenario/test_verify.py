@@ -7,8 +7,8 @@ from scenarios.airline.generators import GENERATORS
 from society import Violation, verify_log
 from society.errors import BadInput
 from society.ledger.holdings import Holdings
-from tarmac.outputs.presenter import render
 from tarmac.airline.roster import Roster
+from tarmac.outputs.presenter import render
 from tests.scenarios.airline.cases import Steered, changed
 from tests.society.forgeries import FORGERIES, first, rechained
 from tests.support import KEYS, Negotiated, hub_small

@@ -5,8 +5,8 @@ import pytest
 from msgspec.structs import replace
 
 from scenarios.airline.domain.case import CABINS
-from scenarios.airline.results.explanation import remedies
 from scenarios.airline.generators import GENERATORS
+from scenarios.airline.results.explanation import remedies
 from tarmac.airline.explanation import Explainer, in_words
 from tests.rendered import Rendered
 from tests.scenarios.airline.brute_force import random_case

@@ -5,15 +5,15 @@ from collections import Counter
 import pytest
 from msgspec.structs import replace
 
-from scenarios.airline.arms.catalogue import ARMS, DEVIATIONS, POLICIES
 from scenarios.airline.arms.blind import blind_greedy, check
-from scenarios.airline.ledger.facts import disruption_of
-from scenarios.airline.generators import GENERATORS
+from scenarios.airline.arms.catalogue import ARMS, DEVIATIONS, POLICIES
 from scenarios.airline.domain.measures import INCONVENIENCE, MOVED
+from scenarios.airline.generators import GENERATORS
+from scenarios.airline.ledger.facts import disruption_of
 from scenarios.airline.ledger.world import AirlineWorld
 from tarmac.bench.design import lay_out
 from tarmac.bench.figures import FAILURES, blind_figures, stakes_of
-from tarmac.bench.results import WORSE_OFF, Result, add_losers
+from tarmac.bench.results import WORSE_OFF, TrialResult, add_losers
 from tests.scenarios.airline import cases
 from tests.support import KEYS, Negotiated, hub_small
 from tests.tarmac.bench.shared import SEEDS, negotiated
@@ -144,7 +144,7 @@ def test_blind_greedy_is_given_rooms_like_any_plan():
 
 def test_a_protected_party_that_loses_a_tie_to_strategy_is_counted():
     sincere, strategic = (
-        Result(trial, {"unseated": 1}) for trial in lay_out(["storm-dfw"], ["society", "strategic"], [0], None)
+        TrialResult(trial, {"unseated": 1}) for trial in lay_out(["storm-dfw"], ["society", "strategic"], [0], None)
     )
     sincere.harms, strategic.harms = {"a": 0, "b": 2, "c": 1, "d": 0}, {"a": 2, "b": 0, "c": 2, "d": 0}
     add_losers([sincere, strategic])

@@ -6,8 +6,8 @@ from scenarios.machine.scenario import Machine
 from society.log.chain import Entry
 from society.log.opening import Opening
 from society.scenario.verifier import Verified
-from tarmac.outputs.presenter import render
 from tarmac.airline.roster import Roster
+from tarmac.outputs.presenter import render
 from tests.scenarios.machine.attempts import call, logged, scripted
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 
 from scenarios.airline.ledger import names
+from scenarios.airline.models.agenda import Agenda
 from scenarios.airline.models.agendas.journeys import list_harmed_parties, list_waiting_parties
 from scenarios.airline.models.agendas.reviews import list_crews, list_gates
 from scenarios.airline.models.agendas.rooms import list_room_needs
-from scenarios.airline.models.agenda import Agenda
 
 AGENDAS: dict[str, Callable[[Agenda], None]] = {
     names.REBOOKING: list_waiting_parties,

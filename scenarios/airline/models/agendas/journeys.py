@@ -6,14 +6,14 @@ A later trip of a booking is listed once its earlier trips are seated, so that n
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from scenarios.airline.domain.case import Journey
 from scenarios.airline.desks.advocate import contestable_seats, harm, helpful_routes, own_seats
 from scenarios.airline.desks.extras import ExtrasPlan
 from scenarios.airline.desks.rebooking import is_refused, without_needs
-from scenarios.airline.models.agenda import MOST_OPTIONS, Cohort, Agenda, alike
+from scenarios.airline.domain.case import Journey
 from scenarios.airline.domain.parties import Trip
 from scenarios.airline.domain.rules import Route
 from scenarios.airline.ledger.seats import Spare
+from scenarios.airline.models.agenda import MOST_OPTIONS, Agenda, AgendaRow, alike
 
 
 def list_waiting_parties(agenda: Agenda) -> None:
@@ -51,7 +51,7 @@ def list_waiting_parties(agenda: Agenda) -> None:
             left = world.itinerary(contest.claim.subject, view.held.get(contest.claim.subject)).legs
             routes += [route for route in world.routes(first, view.barred, trip) if left and route.legs == left]
         agenda.add_cohort(
-            Cohort(parties, _by_label(agenda, trip, routes)),
+            AgendaRow(parties, _by_label(agenda, trip, routes)),
             size=trip.passengers,
             top_tier=world.parties[first].tier,
             due=sheet.time(trip.due),
@@ -97,7 +97,7 @@ def list_harmed_parties(agenda: Agenda) -> None:
     for parties, routes, serves_in_full in agenda.while_room(with_routes(), agenda.cohorts):
         trip = world.trips[parties[0]]
         agenda.add_cohort(
-            Cohort(parties, _by_label(agenda, trip, routes)),
+            AgendaRow(parties, _by_label(agenda, trip, routes)),
             size=trip.passengers,
             **{"class": trip.category},
             deadline=agenda.sheet.time(trip.deadline),

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from scenarios.airline.ledger import names
 from scenarios.airline.domain.case import Flight
+from scenarios.airline.ledger import names
 from scenarios.airline.models.agenda import Agenda
 
 

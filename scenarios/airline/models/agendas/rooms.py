@@ -1,10 +1,10 @@
 """The parties for which Hotel may claim rooms, night by night."""
 
-from scenarios.airline.ledger import names
-from scenarios.airline.domain.case import Hotel
 from scenarios.airline.desks.hotel import uncontested_parties
+from scenarios.airline.domain.case import Hotel
+from scenarios.airline.ledger import names
 from scenarios.airline.ledger.housing import RoomNeed, room_needs
-from scenarios.airline.models.agenda import MOST_OPTIONS, Cohort, Agenda, alike
+from scenarios.airline.models.agenda import MOST_OPTIONS, Agenda, AgendaRow, alike
 
 
 def list_room_needs(agenda: Agenda) -> None:
@@ -30,7 +30,7 @@ def list_room_needs(agenda: Agenda) -> None:
         night, _, hotels = cohort[0]
         options = {sheet.label("H", hotel.id): hotel for hotel in hotels}
         agenda.add_cohort(
-            Cohort([need.party for need in cohort], options, night),
+            AgendaRow([need.party for need in cohort], options, night),
             night=sheet.label("N", night),
             rooms_each=rooms_each(cohort[0]),
         )

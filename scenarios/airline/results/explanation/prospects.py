@@ -6,15 +6,15 @@ from operator import add, sub
 
 from msgspec.structs import replace
 
-from scenarios.airline.ledger import names
 from scenarios.airline.domain.case import DAY, Flight, Journey, Seat
 from scenarios.airline.domain.clock import duration
 from scenarios.airline.domain.parties import Trip, trip_number
-from scenarios.airline.results.plan import Plan
 from scenarios.airline.domain.rules import Route
-from scenarios.airline.ledger.seats import Spare, cabins_by_preference
 from scenarios.airline.domain.timetable import Timetable
 from scenarios.airline.domain.wording import count
+from scenarios.airline.ledger import names
+from scenarios.airline.ledger.seats import Spare, cabins_by_preference
+from scenarios.airline.results.plan import Plan
 from society.ledger.claims import Score
 from society.ledger.world import CAPACITY, DECIDED, TIE_BREAK
 

@@ -14,19 +14,19 @@ from operator import add, sub
 from msgspec import Struct
 from msgspec.structs import replace
 
-from scenarios.airline.ledger import names
 from scenarios.airline.domain.case import CABINS, Flight, Seat
+from scenarios.airline.domain.measures import is_served
+from scenarios.airline.domain.parties import Trip
+from scenarios.airline.ledger import names
+from scenarios.airline.ledger.facts import Cohort, Update
+from scenarios.airline.ledger.world import AirlineWorld
 from scenarios.airline.results.explanation.edits import BookingEdits
 from scenarios.airline.results.explanation.prospects import BEYOND_THE_LIMIT, Prospect, Prospects
-from scenarios.airline.ledger.facts import Cohort, Update
-from scenarios.airline.domain.measures import is_served
-from scenarios.airline.solver.allocation import optimise
-from scenarios.airline.domain.parties import Trip
 from scenarios.airline.results.plan import unflown_seats
-from scenarios.airline.ledger.world import AirlineWorld
-from society.negotiation.citation import weigh
+from scenarios.airline.solver.allocation import optimise
 from society.ledger.claims import Allocation, Score
 from society.ledger.holdings import Holdings
+from society.negotiation.citation import weigh
 
 SOLVED_UP_TO = 300  # Parties. Past this, asking the solver again and again would keep a passenger waiting.
 DEADLINES_TRIED = 3

@@ -5,10 +5,10 @@ from random import Random
 import pytest
 from msgspec.structs import replace
 
-from scenarios.airline.ledger import names
 from scenarios.airline.arms.catalogue import POLICIES
 from scenarios.airline.domain.case import CABINS, Hotel
 from scenarios.airline.generators import GENERATORS
+from scenarios.airline.ledger import names
 from society import Allocation, Bid, Desk, Keys
 from society.ledger.claims import Objection
 from society.negotiation.entries import Paper

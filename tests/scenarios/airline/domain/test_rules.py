@@ -4,8 +4,8 @@ import pytest
 from msgspec.structs import replace
 
 from scenarios.airline.domain.case import ClockChange, Crew, Hotel, Network
-from scenarios.airline.rulebooks.rulebook import built_in, compose
 from scenarios.airline.domain.rules import Rules
+from scenarios.airline.rulebooks.rulebook import built_in, compose
 from tests.scenarios.airline.cases import Steered, at, before_the_sweep, booking, case, flight
 
 ANY, CHILD, CHAIR = booking("ANY"), booking("CHILD", is_minor=True), booking("CHAIR", is_assisted=True)

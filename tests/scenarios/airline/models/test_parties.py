@@ -3,10 +3,10 @@
 import pytest
 from msgspec.structs import replace
 
-from scenarios.airline.ledger import names
 from scenarios.airline.domain.case import Hotel, Network
-from scenarios.airline.ledger.facts import pseudonyms
 from scenarios.airline.domain.parties import party_name
+from scenarios.airline.ledger import names
+from scenarios.airline.ledger.facts import pseudonyms
 from tests.scenarios.airline.cases import at, booking, case, changed, flight
 from tests.scenarios.airline.models.scripts import diligent, speaker, tables
 from tests.standin import Says

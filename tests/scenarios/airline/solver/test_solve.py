@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from scenarios.airline.solver import effort, search
-from scenarios.airline.solver.highs import Engine
+from scenarios.airline.solver.highs import HighsModel
 from scenarios.airline.solver.solve import solve
 from tests.scenarios.airline.brute_force import optimum, random_case, whole_problem
 from tests.scenarios.airline.solver.problems import (
@@ -54,8 +54,8 @@ def test_promises_bars_and_committed_extras_get_the_optimum(seed):
 
 
 def test_branching_closes_the_gaps_that_the_relaxation_leaves(monkeypatch):
-    searches, branch = [], Engine.branch
-    monkeypatch.setattr(Engine, "branch", lambda *arguments: searches.append(1) or branch(*arguments))
+    searches, branch = [], HighsModel.branch
+    monkeypatch.setattr(HighsModel, "branch", lambda *arguments: searches.append(1) or branch(*arguments))
     for problem in map(tight_problem, range(25)):
         solution = solve(problem)
         assert checked_total(problem, solution) == optimum(problem)

@@ -2,9 +2,9 @@ import pytest
 
 from scenarios.airline.domain.case import Flight, Network, Terms
 from scenarios.airline.domain.parties import Trip
-from scenarios.airline.rulebooks.rulebook import built_in
 from scenarios.airline.domain.rules import Rules
 from scenarios.airline.domain.timetable import Timetable
+from scenarios.airline.rulebooks.rulebook import built_in
 from tests.scenarios.airline.brute_force import legal_routes, random_case, whole_problem
 
 

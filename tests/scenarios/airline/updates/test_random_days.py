@@ -5,9 +5,9 @@ from random import Random
 
 from msgspec.structs import replace
 
-from scenarios.airline.ledger import names
 from scenarios.airline.domain.case import CABINS
 from scenarios.airline.domain.parties import booking_of
+from scenarios.airline.ledger import names
 from tests.scenarios.airline.brute_force import AIRPORTS, legal_routes, random_case
 from tests.scenarios.airline.cases import Steered, changed, random_case_with_hotels
 from tests.scenarios.airline.oracle import Oracle

@@ -1,7 +1,6 @@
 """The Machine's report.html."""
 
 from collections import Counter
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,27 +9,30 @@ from scenarios.machine.entries import Turn
 from scenarios.machine.scenario import Attempt
 from scenarios.machine.seats import POST
 from scenarios.machine.world import START
-from society.scenario.procedure import Procedure
+from society.scenario.verifier import Verified
 from society.tracing import STAGES
 from tarmac.outputs.page import render_page
+from tarmac.outputs.presenter import Outputs, Presenter, UserData
 
 # A turn is shown as the first of these that any of its calls came to.
 LOOKS = ("changed", "looked", "refused", "posted")
 
 
-def machine_report(attempt: Procedure, summary: Mapping[str, Any]) -> bytes:
-    assert isinstance(attempt, Attempt)
-    game = attempt.game
-    return render_page(
-        Path(__file__).parent / "report.html",
-        summary=summary,
-        team=attempt.team.description,
-        seats=game.seats,
-        turns=[_turn(turn) for turn in game.turns],
-        stages=STAGES,
-        audits=AUDITS,
-        start=START,
-    )
+class MachinePresenter(Presenter):
+    def outputs(self, verified: Verified, summary: dict[str, Any], user_data: UserData) -> Outputs:
+        attempt = verified.procedure
+        assert isinstance(attempt, Attempt)
+        report = render_page(
+            Path(__file__).parent / "report.html",
+            summary=summary,
+            team=attempt.team.description,
+            seats=attempt.game.seats,
+            turns=[_turn(turn) for turn in attempt.game.turns],
+            stages=STAGES,
+            audits=AUDITS,
+            start=START,
+        )
+        return Outputs(summary, {"report.html": report})
 
 
 def _turn(turn: Turn) -> dict[str, Any]:

@@ -1,0 +1,25 @@
+"""From an override as a person types it to the one that a run takes in."""
+
+from collections.abc import Mapping, Sequence
+
+from scenarios.airline.ledger.names import BY_GROUND
+from scenarios.airline.updates.override import Override
+from society.errors import BadInput
+
+
+def pseudonym_of(booking: str, references: Mapping[str, str]) -> str:
+    """The case of its letters counts only where two references differ in nothing else."""
+    alike = {reference: name for name, reference in references.items() if reference.casefold() == booking.casefold()}
+    if booking not in alike and len(alike) != 1:
+        raise BadInput(f"The run does not rebook {booking!r}. Check the reference against plan.csv.")
+    return alike.get(booking) or alike.popitem()[1]
+
+
+def override_of(pseudonym: str, flights: Sequence[str], cabins: Sequence[str], trip: int | None) -> Override:
+    legs, letters = (
+        tuple((words if isinstance(words, str) else " ".join(words)).split()) for words in (flights, cabins)
+    )
+    if not legs:
+        raise BadInput(f"Give the journey's flights, or the word `{BY_GROUND}` for one that is all by ground.")
+    legs, letters = () if legs == (BY_GROUND,) else legs, tuple(map(str.upper, letters))
+    return Override(pseudonym, legs, letters * len(legs) if len(letters) == 1 else letters, trip)

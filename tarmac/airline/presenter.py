@@ -1,0 +1,59 @@
+"""Which files an airline's run writes, and what the terminal shows of it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from scenarios.airline.domain.wording import by_cause, count, trips_of_bookings
+from scenarios.airline.results.exceptions import describe
+from scenarios.airline.results.plan import plan_of
+from scenarios.airline.rulebooks.rulebook import STRANDED
+from society.ledger.claims import Referral
+from society.scenario.procedure import Procedure
+from society.scenario.verifier import Verified
+from tarmac.airline import tables
+from tarmac.airline.answers import Answers
+from tarmac.airline.changes import changes_csv
+from tarmac.airline.report.page import report_html
+from tarmac.airline.roster import Roster
+from tarmac.outputs.presenter import Outputs, Presenter, UserData
+
+
+class AirlinePresenter(Presenter):
+    def outputs(self, verified: Verified, summary: dict[str, Any], user_data: UserData) -> Outputs:
+        plan = plan_of(verified.procedure)
+        answers = Answers(plan, Roster(**vars(user_data)))
+        summary = plan.figures() | {"exceptions": sum(len(concern.parties) for concern in answers.concerns)} | summary
+        files = {
+            "plan.csv": tables.plan_csv(answers),
+            "rooms.csv": tables.rooms_csv(answers),
+            "extras.csv": tables.extras_csv(plan),
+            "exceptions.csv": tables.exceptions_csv(answers),
+            "report.html": report_html(answers, verified.entries, summary),
+        }
+        if plan.opening.settings.keep_open or len(plan.state.record.episodes) > 1:
+            files["changes.csv"] = changes_csv(plan, answers.roster)
+        return Outputs(summary, files)
+
+    def headline(self, summary: Mapping[str, Any]) -> list[tuple[str, str]]:
+        def figure(measure: str) -> str:
+            gap = summary["gaps"][measure]
+            doubt = "not proven optimal" if gap is None else f"at most {gap:,} above the optimum"
+            return f"{summary[measure]:,}" + (f" ({doubt})" if gap != 0 else "")
+
+        is_proven = all(proven for measure, proven in summary["proven_optimal"].items() if measure != "inconvenience")
+        whose = trips_of_bookings(summary["trips"], summary["bookings"])
+        return [
+            ("Displaced", f"{count(summary['displaced'], 'passenger')} in {whose}"),
+            *([("By cause", by_cause(summary["displaced_by"]))] if summary["displaced"] else []),
+            ("Seated", f"{summary['seated']:,}"),
+            ("Unseated", figure("unseated")),
+            *((f"Failed: {category}", figure(f"{category}_failed")) for category in summary["class_order"]),
+            *([("Vulnerable stranded", figure(STRANDED))] if STRANDED in summary else []),
+            ("Head counts", "proven optimal" if is_proven else "not all proven optimal"),
+            ("Overnight", f"{summary['overnight']:,}, of whom {summary['unhoused']:,} lack a room"),
+            ("Rulings", f"{summary['rulings']:,} in {summary['rounds']:,} rounds, and {summary['sweeps']:,} by sweep"),
+            ("Exceptions", f"{summary['exceptions']:,}"),
+        ]
+
+    def describe(self, referral: Referral, procedure: Procedure, user_data: UserData) -> str:
+        return describe(referral, plan_of(procedure).world.rulebook, Roster(**vars(user_data)).name_of)

@@ -1,0 +1,62 @@
+"""The result of a run that has come to rest: its outputs, or the rulings that it waits on."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from society.errors import BadInput
+from society.runtime.model_calls.bill import bill
+from society.runtime.store import Run
+from society.scenario.verifier import Verified
+from tarmac.airline.cases import own_columns
+from tarmac.outputs.folder import history_files, write_folder
+from tarmac.outputs.presenter import UserData, presenter_of, render
+from tarmac.runs.references import kept_references
+from tarmac.runs.results import RunResult
+from workers.history import check_history
+from workers.home import Home
+
+
+def publish(
+    home: Home, rested: Run, history: list[bytes], user_data: UserData, out: Path | None, began: float
+) -> RunResult | None:
+    """Checks the history and writes the outputs. None if the run has moved on since it came to rest."""
+    if rulings := waiting_rulings(home, rested):
+        return RunResult(rested.id, "waiting for approval", rulings=rulings)
+    with home.runner.inspect(rested.id) as (run, procedure):
+        if run.steps != rested.steps:
+            return None
+        verified = Verified(home.store.entries(run.id, 0, run.head.length), procedure)
+        if history:
+            check_history(verified, history)
+        timings = {"command": round(time.time() - began, 3), "steps": home.store.step_seconds(run.id)}
+        measured = {"engine": run.options["engine"], "seconds": timings}
+        if procedure.opening.settings.models:
+            measured["bill"] = bill(home.store, run.id)
+        outputs = render(verified, user_data, measured)
+    files = outputs.files | history_files(history)
+    if out:
+        write_folder(out, files)
+    return RunResult(run.id, outputs.summary["status"], outputs.summary, files, out)
+
+
+def waiting_rulings(home: Home, run: Run) -> dict[str, list[str]]:
+    """Each ruling that waits for a verdict, with its exceptions in words."""
+    if not (run.stop and run.stop.drafts):
+        return {}
+    describe, user_data = presenter_of(run.scenario).describe, UserData(kept_references(home.store, run.id))
+    with home.runner.inspect(run.id) as (_, procedure):
+        return {draft: [describe(each, procedure, user_data) for each in why] for draft, why in run.stop.drafts.items()}
+
+
+def user_data_of(home: Home, run_id: str, given: UserData | None, say: Callable[[str], None]) -> UserData:
+    """The user's columns are those of the last case that the run took in, which `given` saves reading again."""
+    references, case = kept_references(home.store, run_id), home.store.run(run_id).options.get("case")
+    if given is None or given.path not in (None, case):
+        try:
+            given = own_columns(case) if case else UserData()
+        except BadInput:
+            say(f"The outputs lack your own columns, because {case} can no longer be read.")
+            given = UserData()
+    return replace(given, references=references)

@@ -1,0 +1,44 @@
+"""What the run service returns."""
+
+import csv
+import io
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+
+@dataclass(frozen=True)
+class RunResult:
+    """A run that has come to rest. While a ruling waits for approval, it has no summary and no files."""
+
+    run: str
+    status: Literal["closed", "open", "waiting for approval"]
+    summary: dict[str, Any] = field(default_factory=dict)
+    files: dict[str, bytes] = field(default_factory=dict, repr=False)
+    out: Path | None = None  # Where the files were written, if anywhere.
+    rulings: dict[str, list[str]] = field(default_factory=dict)  # Those that wait, each with its exceptions in words.
+
+    def rows(self, table: str) -> list[dict[str, str]]:
+        """Of one of its CSV files, such as plan.csv."""
+        return list(csv.DictReader(io.StringIO(self.files[table].decode("utf-8-sig"), newline="")))
+
+
+@dataclass(frozen=True)
+class RunListing:
+    run: str
+    scenario: str
+    state: str  # closed, waiting, unfinished, paused or failed
+    detail: str
+    updated: str
+
+
+@dataclass(frozen=True)
+class RunStatus(RunListing):
+    latest: str | None  # The last line of progress.
+    trouble: str | None  # Why an unfinished run is not moving.
+    queued: str | None
+    last_refusal: str | None
+    entries: int
+    engine: str | None
+    out: str | None
+    rulings: dict[str, list[str]]
