@@ -18,6 +18,7 @@ from workers.home import Home
 from workers.outages import OutageRetry
 
 RPC_TIMEOUT = timedelta(seconds=5)
+GATHER_SECONDS = 0.1  # To fetch each event by itself would slow the server that is taking the steps.
 UNTAKEN = timedelta(seconds=4)
 RECOVERED = timedelta(seconds=60)  # An attempt that has lasted this long is past the outage that ended the last.
 NO_WORKER = "no worker has taken the next step. Start one, with this database and this key: tarmac worker"
@@ -47,28 +48,29 @@ async def follow(handle: WorkflowHandle[Any, Any], look: Callable[[], Awaitable[
     news = asyncio.Event()
 
     async def listen() -> None:
-        try:
-            is_continued = True
-            while is_continued:
-                async for event in handle.fetch_history_events(wait_new_event=True, skip_archival=True):
-                    is_continued = event.HasField("workflow_execution_continued_as_new_event_attributes")
-                    news.set()
-            await handle.result()
-        finally:
-            news.set()
+        while True:  # Each execution has events of its own.
+            events = handle.fetch_history_events(wait_new_event=True, skip_archival=True)
+            while events.current_page is None or events.next_page_token:
+                await events.fetch_next_page()
+                news.set()
+                await asyncio.sleep(GATHER_SECONDS)
 
-    listening = asyncio.create_task(listen())
-    listening.add_done_callback(lambda task: task.cancelled() or task.exception())  # Else asyncio prints it.
+    tasks = [asyncio.create_task(handle.result()), asyncio.create_task(listen())]
+    for task in tasks:
+        task.add_done_callback(lambda task: (news.set(), task.cancelled() or task.exception()))  # Or asyncio prints it.
     try:
         while True:
             with suppress(TimeoutError):
                 await asyncio.wait_for(news.wait(), quiet_seconds)
             news.clear()
-            has_ended = listening.done()
-            if await look() or has_ended:
-                return listening.result() if has_ended else None
+            ended = next((task for task in tasks if task.done()), None)
+            if await look() or ended:
+                if ended:
+                    ended.result()
+                return
     finally:
-        listening.cancel()
+        for task in tasks:
+            task.cancel()
 
 
 async def ask_why_stalled(home: Home, run_id: str, if_idle: str) -> str | None:
