@@ -20,9 +20,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.cases import multiplied, reshuffled, with_one_more_cancellation
+from benchmarks.writer import write_case
 from scenarios.airline.domain.case import Case
 from scenarios.airline.files.reader import read_case
-from scenarios.airline.files.writer import write_case
 
 PROGRAMS = Path(sys.executable).parent
 ROWS = ("runs", "small", "bench", "readers", "update", "scale")

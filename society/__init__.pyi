@@ -1,47 +1,34 @@
-from .errors import BadInput as BadInput
-from .errors import RunFailed as RunFailed
-from .errors import SocietyError as SocietyError
-from .errors import Violation as Violation
-from .ledger.claims import Allocation as Allocation
-from .ledger.claims import Bid as Bid
-from .ledger.claims import Claim as Claim
-from .ledger.claims import Contest as Contest
-from .ledger.claims import Objection as Objection
-from .ledger.claims import Refusal as Refusal
-from .ledger.claims import Score as Score
+from .errors import BadInput as BadInput, RunFailed as RunFailed, SocietyError as SocietyError, Violation as Violation
+from .ledger.claims import (
+    Allocation as Allocation,
+    Bid as Bid,
+    Claim as Claim,
+    Contest as Contest,
+    Objection as Objection,
+    Refusal as Refusal,
+    Score as Score,
+)
 from .ledger.holdings import Holdings as Holdings
-from .ledger.world import HoldingsView as HoldingsView
-from .ledger.world import World as World
-from .library import PlainScenario as PlainScenario
-from .library import Result as Result
-from .library import SignedRuling as SignedRuling
-from .library import Society as Society
-from .library import Want as Want
-from .library import run_scenario as run_scenario
+from .ledger.world import HoldingsView as HoldingsView, World as World
+from .library import (
+    PlainScenario as PlainScenario,
+    Result as Result,
+    SignedRuling as SignedRuling,
+    Society as Society,
+    Want as Want,
+    run_scenario as run_scenario,
+)
 from .log.chain import Entry as Entry
 from .log.keys import Keys as Keys
-from .log.opening import Opening as Opening
-from .log.opening import Settings as Settings
+from .log.opening import Opening as Opening, Settings as Settings
 from .negotiation.commitment import Commitment as Commitment
-from .negotiation.deadlock import Deadlock as Deadlock
-from .negotiation.deadlock import DeadlockDetector as DeadlockDetector
-from .negotiation.desk import Desk as Desk
-from .negotiation.desk import View as View
-from .negotiation.entries import Charter as Charter
-from .negotiation.entries import Facts as Facts
-from .negotiation.entries import Paper as Paper
-from .negotiation.entries import Ruling as Ruling
-from .negotiation.mediator import Mediator as Mediator
-from .negotiation.mediator import Sweep as Sweep
+from .negotiation.deadlock import Deadlock as Deadlock, DeadlockDetector as DeadlockDetector
+from .negotiation.desk import Desk as Desk, View as View
+from .negotiation.entries import Charter as Charter, Facts as Facts, Paper as Paper, Ruling as Ruling
+from .negotiation.mediator import Mediator as Mediator, Sweep as Sweep
 from .negotiation.procedure import NegotiationScenario as NegotiationScenario
 from .receipts import Step as Step
 from .runtime.claim_ledger import ClaimLedger as ClaimLedger
-from .scenario.procedure import Context as Context
-from .scenario.procedure import Outcome as Outcome
-from .scenario.procedure import Procedure as Procedure
-from .scenario.procedure import Scenario as Scenario
-from .scenario.verifier import Verified as Verified
-from .scenario.verifier import verify_log as verify_log
-from .tracing import Fact as Fact
-from .tracing import Trace as Trace
-from .tracing import Tracer as Tracer
+from .scenario.procedure import Context as Context, Outcome as Outcome, Procedure as Procedure, Scenario as Scenario
+from .scenario.verifier import Verified as Verified, verify_log as verify_log
+from .tracing import Fact as Fact, Trace as Trace, Tracer as Tracer

@@ -1,7 +1,6 @@
 """Starting an ablation's workflow, and following it to its end."""
 
 import asyncio
-import time
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
@@ -20,8 +19,6 @@ from workers.outages import OutageRetry
 from workers.workflow_status import RPC_TIMEOUT, follow, retry_outages, trouble
 from workflows.ablation import BATCHER, Ablation, AblationWorkflow
 from workflows.negotiation import TASK_TIMEOUT
-
-QUIET_SECONDS = 4  # After this long with no step finished, the server is asked why.
 
 
 class DurableAblation:
@@ -61,21 +58,15 @@ class DurableAblation:
                 return
 
     async def _follow(self, outages: OutageRetry, on_progress: Callable[[Sequence[Run]], None]) -> list[Run]:
-        runs, last_news = list(self._runs.values()), time.monotonic()
+        runs: list[Run] = []
 
-        async def look() -> bool:
-            nonlocal runs, last_news
-            steps = sum(run.steps for run in runs)
-            runs = [run for run in await asyncio.to_thread(self._store.runs) if run.id in self._runs]
+        async def look() -> tuple[int, bool]:
+            runs[:] = [run for run in await asyncio.to_thread(self._store.runs) if run.id in self._runs]
             on_progress(runs)
-            has_moved = steps != sum(run.steps for run in runs)
-            if has_moved or time.monotonic() - last_news >= QUIET_SECONDS:
-                outages.note(None if has_moved else await self._trouble(runs))
-                last_news = time.monotonic()
-            return False
+            return sum(run.steps for run in runs), False
 
         try:
-            await follow(self.handle, look, QUIET_SECONDS)
+            await follow(self.handle, look, outages, lambda: self._trouble(runs))
         except WorkflowFailureError as failure:
             raise RunFailed(f"The bench's workflow ended early ({failure.cause}). Run the command again.") from None
         return runs

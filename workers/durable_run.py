@@ -1,7 +1,6 @@
 """Starting a run's workflow, following it until it comes to rest, and collecting its history."""
 
 import asyncio
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -20,13 +19,10 @@ from workers.outages import OutageRetry
 from workers.workflow_status import RPC_TIMEOUT, follow, is_asleep, retry_outages, trouble
 from workflows.negotiation import TASK_TIMEOUT, NegotiationWorkflow, Start
 
-QUIET_SECONDS = 2  # After this long with no step finished, the server is asked why.
-
 
 class DurableRun:
     def __init__(self, client: Client, store: Store, run: Run) -> None:
         self._client, self._store, self._run = client, store, run
-        self._steps_seen = run.steps
         self.handle: WorkflowHandle[Any, Any] = client.get_workflow_handle(workflow_id(store, run.id))
 
     async def start(self, start: Start | None = None) -> None:
@@ -58,28 +54,23 @@ class DurableRun:
         return await retry_outages(come_to_rest, outages)
 
     async def _follow(self, outages: OutageRetry, on_step: Callable[[], None]) -> Run:
-        run, last_news = self._run, time.monotonic()
+        run = self._run
 
-        async def is_at_rest() -> bool:
-            nonlocal run, last_news
-            run = await asyncio.to_thread(self._store.run, run.id)
-            if run.steps != self._steps_seen:
+        async def look() -> tuple[int, bool]:
+            nonlocal run
+            before, run = run, await asyncio.to_thread(self._store.run, run.id)
+            if run.steps != before.steps:
                 await asyncio.to_thread(on_step)
-                self._steps_seen, last_news = run.steps, time.monotonic()
-                outages.note(None)
             # Only once the workflow sleeps has its history caught up with the store, and only then can a worker
             # leave without costing the next one a timeout.
             if run.stop and await is_asleep(self.handle):
                 if await asyncio.to_thread(self._store.is_at_rest, run):
-                    return True
+                    return run.steps, True
                 await self.start()  # Whoever left the news in the inbox may have died before signalling.
-            if time.monotonic() - last_news >= QUIET_SECONDS:
-                outages.note(await trouble(self.handle))
-                last_news = time.monotonic()
-            return False
+            return run.steps, False
 
         try:
-            await follow(self.handle, is_at_rest, QUIET_SECONDS)
+            await follow(self.handle, look, outages, lambda: trouble(self.handle))
         except WorkflowFailureError as failure:
             if run.stop and run.stop.kind != "waiting":
                 raise RunFailed(run.stop.reason) from None

@@ -13,28 +13,36 @@ from temporalio.service import RPCError
 from temporalio.worker import Worker
 from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxRestrictions
 
+from activities.ablation import AblationActivities
 from activities.heartbeat import faults
+from activities.history import HistoryKeeper
+from activities.model import ModelCalls
+from activities.steps import StepActivity
 from society.errors import RunFailed
 from society.runtime.runner import Runner
-from workers.catalogue import WORKFLOWS, activities_of
 from workers.connection import connect, log_sdk_warnings, task_queue
 from workers.engine import Engine
 from workers.home import Home
+from workflows.ablation import AblationWorkflow, BatcherWorkflow
+from workflows.negotiation import NegotiationWorkflow
 
 CONCURRENT_ACTIVITIES = 32
 WATCH_SECONDS = 0.5
 SHUTDOWN_SECONDS = 2
+WORKFLOWS: list[type] = [NegotiationWorkflow, AblationWorkflow, BatcherWorkflow]
 SANDBOX = SandboxedWorkflowRunner(SandboxRestrictions.default.with_passthrough_modules("society"))
 
 T = TypeVar("T")
 
 
 def make_worker(client: Client, runner: Runner, *, max_cached_workflows: int = 1000) -> Worker:
+    ablation, keeper = AblationActivities(client, runner), HistoryKeeper(client, runner.store)
+    for_ablation: list[Callable[..., Any]] = [ablation.list_runs, ablation.settle_run, ablation.advance_batch]
     return Worker(
         client,
         task_queue=task_queue(runner.store, runner.keys.public),
         workflows=WORKFLOWS,
-        activities=activities_of(client, runner),
+        activities=[StepActivity(runner).take, ModelCalls(runner).ask_model, keeper.keep_history, *for_ablation],
         workflow_runner=SANDBOX,
         build_id="tarmac",  # Left to itself, the SDK hashes every loaded module, which takes a quarter of a second.
         max_concurrent_activities=CONCURRENT_ACTIVITIES,

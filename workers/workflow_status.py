@@ -1,6 +1,7 @@
 """Following any workflow: asking the server why it does not move, and waiting out the server and the database."""
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
@@ -19,6 +20,7 @@ from workers.outages import OutageRetry
 
 RPC_TIMEOUT = timedelta(seconds=5)
 GATHER_SECONDS = 0.1  # To fetch each event by itself would slow the server that is taking the steps.
+QUIET_SECONDS = 2  # After this long with no step finished, the server is asked why.
 UNTAKEN = timedelta(seconds=4)
 RECOVERED = timedelta(seconds=60)  # An attempt that has lasted this long is past the outage that ended the last.
 NO_WORKER = "no worker has taken the next step. Start one, with this database and this key: tarmac worker"
@@ -40,12 +42,17 @@ async def retry_outages(work: Callable[[], Awaitable[T]], outages: OutageRetry) 
             await asyncio.sleep(outages.delay_after(cause))
 
 
-async def follow(handle: WorkflowHandle[Any, Any], look: Callable[[], Awaitable[bool]], quiet_seconds: float) -> None:
-    """Calls `look` whenever the server reports events, or has been quiet so long, until it gives True.
+async def follow(
+    handle: WorkflowHandle[Any, Any],
+    look: Callable[[], Awaitable[tuple[int, bool]]],
+    outages: OutageRetry,
+    why_stalled: Callable[[], Awaitable[str | None]],
+) -> None:
+    """Calls `look` whenever the server reports events. That gives the steps taken so far, and whether to stop.
 
     It also ends with the workflow, after one last look. Raises WorkflowFailureError if that failed.
     """
-    news = asyncio.Event()
+    news, steps, last_news = asyncio.Event(), None, time.monotonic()
 
     async def listen() -> None:
         while True:  # Each execution has events of its own.
@@ -57,17 +64,22 @@ async def follow(handle: WorkflowHandle[Any, Any], look: Callable[[], Awaitable[
 
     tasks = [asyncio.create_task(handle.result()), asyncio.create_task(listen())]
     for task in tasks:
-        task.add_done_callback(lambda task: (news.set(), task.cancelled() or task.exception()))  # Or asyncio prints it.
+        task.add_done_callback(lambda task: news.set())
+        task.add_done_callback(lambda task: task.cancelled() or task.exception())  # Else asyncio prints it.
     try:
         while True:
             with suppress(TimeoutError):
-                await asyncio.wait_for(news.wait(), quiet_seconds)
+                await asyncio.wait_for(news.wait(), QUIET_SECONDS)
             news.clear()
             ended = next((task for task in tasks if task.done()), None)
-            if await look() or ended:
-                if ended:
-                    ended.result()
+            before, (steps, is_done) = steps, await look()
+            if ended:
+                ended.result()
+            if ended or is_done:
                 return
+            if (has_moved := before not in (None, steps)) or time.monotonic() - last_news >= QUIET_SECONDS:
+                outages.note(None if has_moved else await why_stalled())
+                last_news = time.monotonic()
     finally:
         for task in tasks:
             task.cancel()

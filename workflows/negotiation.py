@@ -58,7 +58,7 @@ class NegotiationWorkflow:
         """A step that was taken before returns its stored receipt, so a new execution may always start at the first."""
         info, step = workflow.info(), start.step
         if info.continued_run_id:
-            await keep_history(Segment(step.run, info.workflow_id, info.continued_run_id))
+            await call(KEEP_HISTORY, Segment(step.run, info.workflow_id, info.continued_run_id), None)
         while True:
             self._is_nudged = False
             receipt: Receipt = await call(step.name, step, Receipt)
@@ -89,10 +89,6 @@ async def _ask(run: str, questions: tuple[str, ...]) -> None:
     for result in await asyncio.gather(*calls, return_exceptions=True):
         if isinstance(result, BaseException):
             raise result
-
-
-async def keep_history(segment: Segment) -> None:
-    await call(KEEP_HISTORY, segment, None)
 
 
 async def call(activity: str, argument: object, result_type: type | None) -> Any:

@@ -17,24 +17,11 @@ from society.log.canonical import canonical, digest
 from society.log.chain import Entry, Head
 from society.log.opening import FORMAT, Opening
 from society.model.gateway import side_by_side
+from society.negotiation import entries
 from society.negotiation.amendments import amend
 from society.negotiation.commitment import Commitment
 from society.negotiation.desk import Desk
-from society.negotiation.entries import (
-    Amendment,
-    Closing,
-    Commitments,
-    Deadlocks,
-    Dispute,
-    Facts,
-    Paper,
-    Papers,
-    Reveal,
-    Reveals,
-    Ruling,
-    Upgrade,
-    Verdict,
-)
+from society.negotiation.entries import Amendment, Dispute, Paper, Reveal, Reveals, Ruling, Upgrade, Verdict
 from society.negotiation.mediator import Mediator
 from society.negotiation.reporting import ModelTurns, progress, summary
 from society.negotiation.state import State
@@ -104,7 +91,7 @@ class Negotiation(Procedure):
     invariants = INVARIANTS
 
     def __init__(self, scenario: NegotiationScenario, opening: Opening) -> None:
-        facts = msgspec.json.decode(opening.facts, type=Facts)
+        facts = msgspec.json.decode(opening.facts, type=entries.Facts)
         self.scenario = scenario
         self.opening = opening
         world = facts.world if opening.format == FORMAT else scenario.restate(facts.world, opening.format, None)
@@ -162,7 +149,7 @@ class Negotiation(Procedure):
             # Tied to the head, so that a nonce which one log has shown is of no use against another of the same id.
             sealed.append(Reveal(name, Raw(form), context.keys.mint("nonce", context.head.hash, name)))
         digests = {reveal.desk: Commitment.seal(reveal.bid, reveal.nonce).digest for reveal in sealed}
-        context.write("commitments", Commitments(step.round, digests))
+        context.write("commitments", entries.Commitments(step.round, digests))
         return Reveals(step.round, tuple(sealed), context.consulted)
 
     def _reveal(self, context: Context) -> None:
@@ -175,7 +162,7 @@ class Negotiation(Procedure):
 
     def _detect_deadlock(self, context: Context) -> None:
         deadlocks = self.state.detector.find(self.state.table.contests.values())
-        context.write("deadlocks", Deadlocks(context.step.round, deadlocks))
+        context.write("deadlocks", entries.Deadlocks(context.step.round, deadlocks))
 
     def _mediate(self, context: Context) -> list[Draft]:
         state, round_number = self.state, context.step.round
@@ -189,7 +176,7 @@ class Negotiation(Procedure):
                 drafts.append(_draft(mediator.rule(table, dispute, index, round_number, raised), context.head))
                 raised.update(referral.matter for referral in drafts[-1].ruling.referrals)
                 table.holdings.pinned |= state.pins_of(drafts[-1].ruling, table.holdings)
-        context.write("papers", Papers(round_number, disputes, context.consulted))
+        context.write("papers", entries.Papers(round_number, disputes, context.consulted))
         return drafts
 
     def _hear(self, desks: Mapping[str, Desk], round_number: int) -> tuple[Dispute, ...]:
@@ -275,7 +262,7 @@ class Negotiation(Procedure):
             if any(context.answered.values()):
                 raise BadInput("A request that was queued before it was refused, so the run stays open.")
             checkpoint = asdict(self.state.checkpoint())
-            context.write("closing", Closing(**checkpoint, by=request.by, reason=request.reason))
+            context.write("closing", entries.Closing(**checkpoint, by=request.by, reason=request.reason))
         elif request.kind in ("update", "override"):
             upgrade, amendment = self._admit(request)
             if upgrade:

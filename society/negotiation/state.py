@@ -2,7 +2,7 @@
 I1 to I4 and I6, and every run goes through it too."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from types import MappingProxyType
 from typing import Literal
 
@@ -17,27 +17,14 @@ from society.ledger.world import World
 from society.log.canonical import canonical, digest
 from society.log.chain import Entry
 from society.log.opening import FORMAT, Settings
+from society.negotiation import entries
 from society.negotiation.amendments import amend, reject
 from society.negotiation.citation import Weighed, cite, new_referrals, weigh
 from society.negotiation.clearing import PASSING_REFUSALS, clear
 from society.negotiation.commitment import Commitment
 from society.negotiation.deadlock import DeadlockDetector, disputes
 from society.negotiation.desk import View
-from society.negotiation.entries import (
-    Amendment,
-    Applied,
-    Charter,
-    Checkpoint,
-    Closing,
-    Commitments,
-    Deadlocks,
-    Papers,
-    Reveal,
-    Reveals,
-    Ruling,
-    Upgrade,
-    Verdict,
-)
+from society.negotiation.entries import Amendment, Applied, Reveal, Reveals, Ruling, Upgrade, Verdict
 from society.negotiation.record import Episode, Record
 from society.negotiation.steps import PHASE_AFTER, Phase, kinds_due
 
@@ -48,7 +35,7 @@ def require(holds: object, invariant: str, reason: str) -> None:
 
 
 class State:
-    def __init__(self, settings: Settings, charter: Charter, world: World, log_format: int = FORMAT) -> None:
+    def __init__(self, settings: Settings, charter: entries.Charter, world: World, log_format: int = FORMAT) -> None:
         self.format = log_format
         self.settings = settings
         self.charter = charter
@@ -115,9 +102,9 @@ class State:
             return []
         return disputes(self.record.deadlocks[-1].deadlocks, self.table.contests, self.holdings.held)
 
-    def checkpoint(self) -> Checkpoint:
+    def checkpoint(self) -> entries.Checkpoint:
         state = digest([self.holdings.digest(), list(self.table.contests.values())])
-        return Checkpoint(self.round, state, self.holdings.score, dict(self.table.credibility.balances))
+        return entries.Checkpoint(self.round, state, self.holdings.score, dict(self.table.credibility.balances))
 
     def is_true(self, reveal: Reveal) -> bool:
         return Commitment(self.digests[reveal.desk]).matches(reveal.bid, reveal.nonce)
@@ -127,22 +114,8 @@ class State:
         invariant = "I4" if entry.kind in ("reveals", "applied") else "I5"
         due = " or ".join(kind for kind in expected if kind != "upgrade") or "nothing more"
         require(entry.kind in expected, invariant, f"it is of kind {entry.kind!r}, where {due} is due")
-        handlers: dict[str, Callable[[Entry], None]] = {
-            "commitments": self._commitments,
-            "reveals": self._reveals,
-            "applied": self._applied,
-            "deadlocks": self._deadlocks,
-            "papers": self._papers,
-            "verdict": self._verdict,
-            "ruling": self._ruling,
-            "checkpoint": self._checkpoint,
-            "update": self._amendment,
-            "override": self._amendment,
-            "upgrade": self._upgrade,
-            "closing": self._closing,
-        }
         try:
-            handlers[entry.kind](entry)
+            getattr(self, f"_{entry.kind}")(entry)  # Each kind of entry is checked by the method of its name.
         except Breach as breach:
             raise Violation(self.holdings.world.invariant(breach.rule), str(breach)) from None
         except (BadInput, msgspec.DecodeError) as error:
@@ -153,7 +126,7 @@ class State:
         require(round_number == self.round, "I5", f"it names round {round_number} in round {self.round}")
 
     def _commitments(self, entry: Entry) -> None:
-        body = entry.read(Commitments)
+        body = entry.read(entries.Commitments)
         self.round += 1
         self._in_this_round(body.round)
         require(body.digests.keys() == set(self.charter.desks), "I4", "it does not hold one digest for each desk")
@@ -203,13 +176,13 @@ class State:
         raise Violation("I4", "its changes do not follow from the revealed bids")
 
     def _deadlocks(self, entry: Entry) -> None:
-        body = entry.read(Deadlocks)
-        found = Deadlocks(self.round, self.detector.observe(self.table.contests.values()))
+        body = entry.read(entries.Deadlocks)
+        found = entries.Deadlocks(self.round, self.detector.observe(self.table.contests.values()))
         require(body == found, "I5", "its deadlocks do not follow from the open contests")
         self.record.deadlocks.append(body)
 
     def _papers(self, entry: Entry) -> None:
-        body = entry.read(Papers)
+        body = entry.read(entries.Papers)
         self._in_this_round(body.round)
         require([d.contests for d in body.disputes] == self.disputes(), "I3", "its disputes are not the deadlocks")
         for dispute in body.disputes:
@@ -279,7 +252,7 @@ class State:
 
     def _checkpoint(self, entry: Entry) -> None:
         require(not self._unruled, "I3", "a ruling is missing before it")
-        self._check_state(entry.read(Checkpoint))
+        self._check_state(entry.read(entries.Checkpoint))
         episode = self.record.episodes[-1]
         if self._is_rejected:
             self._is_rejected = False
@@ -295,7 +268,7 @@ class State:
             else:
                 self._rest()
 
-    def _check_state(self, body: Checkpoint) -> None:
+    def _check_state(self, body: entries.Checkpoint) -> None:
         true = self.checkpoint()
         self._in_this_round(body.round)
         require(body.balances == true.balances, "I6", "its balances do not follow from the contests")
@@ -316,6 +289,8 @@ class State:
             self._outcomes_before = self._outcomes()
         self._amend(body, entry)
         self.record.episodes.append(Episode(entry.kind, entry.seq, body))
+
+    _update = _override = _amendment
 
     def _upgrade(self, entry: Entry) -> None:
         body, is_at_rest = entry.read(Upgrade), self.phase == "rest"
@@ -339,7 +314,7 @@ class State:
         self._start_rounds()
 
     def _closing(self, entry: Entry) -> None:
-        self._check_state(entry.read(Closing))
+        self._check_state(entry.read(entries.Closing))
         self.phase = "closed"
 
     def _note_settlements(self, body: Applied | Ruling) -> None:

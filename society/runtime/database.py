@@ -5,29 +5,8 @@ import re
 import secrets
 from contextlib import nullcontext
 
-from sqlalchemy import (
-    URL,
-    BigInteger,
-    CheckConstraint,
-    Column,
-    Connection,
-    Double,
-    Engine,
-    Integer,
-    LargeBinary,
-    MetaData,
-    QueuePool,
-    Table,
-    Text,
-    UniqueConstraint,
-    create_engine,
-    event,
-    exc,
-    inspect,
-    make_url,
-    select,
-    text,
-)
+import sqlalchemy as sa
+from sqlalchemy import URL, Column, Connection, Double, Engine, Integer, LargeBinary, Table, Text, exc
 from sqlalchemy.sql.dml import Insert
 
 from society.errors import BadInput, NewerFormat
@@ -41,7 +20,7 @@ LOCK_WAIT_SECONDS = 30
 CONNECT_SECONDS = 5
 _SCHEMA_LOCK = 0x50C1E7  # Any number will do, so long as every process takes the same one.
 
-schema = MetaData()
+schema = sa.MetaData()
 
 meta = Table(
     "society_meta",
@@ -54,9 +33,9 @@ resources = Table(
     schema,
     Column("ledger", Text, primary_key=True),
     Column("name", Text, primary_key=True),
-    Column("capacity", BigInteger, nullable=False),
-    Column("used", BigInteger, nullable=False),
-    CheckConstraint("used >= 0 AND used <= capacity"),
+    Column("capacity", sa.BigInteger, nullable=False),
+    Column("used", sa.BigInteger, nullable=False),
+    sa.CheckConstraint("used >= 0 AND used <= capacity"),
 )
 claims = Table(
     "society_claims",
@@ -82,7 +61,7 @@ runs = Table(
     Column("started", Double, nullable=False),
     Column("updated", Double, nullable=False),
     Column("handover", LargeBinary, nullable=False),
-    Column("format", Integer, nullable=False, server_default=text("1")),
+    Column("format", Integer, nullable=False, server_default=sa.text("1")),
 )
 entries = Table(
     "society_entries",
@@ -101,7 +80,7 @@ steps = Table(
     Column("receipt", Text, nullable=False),
     Column("progress", Text),
     Column("seconds", Double, nullable=False),
-    UniqueConstraint("run", "number"),
+    sa.UniqueConstraint("run", "number"),
 )
 inbox = Table(
     "society_inbox",
@@ -112,7 +91,7 @@ inbox = Table(
     Column("state", Text, nullable=False),  # waiting, taken or refused
     Column("refusal", Text),
     Column("request", LargeBinary, nullable=False),
-    UniqueConstraint("run", "id"),
+    sa.UniqueConstraint("run", "id"),
 )
 questions = Table(
     "society_questions",
@@ -130,7 +109,7 @@ questions = Table(
 embeddings = Table(
     "society_embeddings",
     schema,
-    Column("content", Text, primary_key=True),  # A digest of the model and the text.
+    Column("content", Text, primary_key=True),  # A digest of the model and the sa.text.
     Column("vector", LargeBinary, nullable=False),
 )
 attachments = Table(
@@ -150,14 +129,14 @@ def connect(url: str | URL) -> tuple[Engine, str]:
     if not is_current:
         _migrate(engine)
     with engine.connect() as connection:
-        return engine, connection.execute(select(meta.c.store)).scalar_one()
+        return engine, connection.execute(sa.select(meta.c.store)).scalar_one()
 
 
 def _version(connection: Connection) -> int | None:
     """None for a database without our tables."""
-    if not inspect(connection).has_table(meta.name):
+    if not sa.inspect(connection).has_table(meta.name):
         return None
-    versions: list[int] = list(connection.scalars(select(meta.c.version)))
+    versions: list[int] = list(connection.scalars(sa.select(meta.c.version)))
     if len(versions) != 1 or versions[0] < 1:
         raise BadInput("The database has no schema version that any release wrote. Restore it, or use another.")
     if versions[0] > SCHEMA_VERSION:
@@ -199,12 +178,12 @@ def describe(error: BaseException) -> str:
 
 def _engine(url: str | URL) -> Engine:
     try:
-        address = make_url(url)
+        address = sa.make_url(url)
     except (exc.ArgumentError, ValueError):
         raise BadInput("The database URL is not one. Write postgresql://USER:PASSWORD@HOST/NAME.") from None
     # Parameters are hidden because error messages travel, and rows hold sealed bids.
     if address.get_backend_name() in ("postgres", "postgresql"):
-        return create_engine(
+        return sa.create_engine(
             address.set(drivername="postgresql+psycopg"),
             hide_parameters=True,
             pool_pre_ping=True,
@@ -221,8 +200,8 @@ def _engine(url: str | URL) -> Engine:
     # A database in memory lives in one connection, so threads must take turns at it.
     pooling = {"max_overflow": 35} if _file_of(address.database) else {"pool_size": 1, "max_overflow": 0}
     arguments = {"timeout": LOCK_WAIT_SECONDS, "check_same_thread": False}
-    engine = create_engine(address, hide_parameters=True, connect_args=arguments, poolclass=QueuePool, **pooling)
-    event.listen(engine, "connect", lambda connection, _: connection.execute("PRAGMA synchronous=FULL"))
+    engine = sa.create_engine(address, hide_parameters=True, connect_args=arguments, poolclass=sa.QueuePool, **pooling)
+    sa.event.listen(engine, "connect", lambda connection, _: connection.execute("PRAGMA synchronous=FULL"))
     return engine
 
 
@@ -242,7 +221,7 @@ def _migrate(engine: Engine) -> None:
             connection.exec_driver_sql("PRAGMA journal_mode=WAL")
             connection.exec_driver_sql("BEGIN IMMEDIATE")
         else:
-            connection.execute(text("SELECT pg_advisory_xact_lock(:lock)"), {"lock": _SCHEMA_LOCK})
+            connection.execute(sa.text("SELECT pg_advisory_xact_lock(:lock)"), {"lock": _SCHEMA_LOCK})
         if (version := _version(connection)) is None:
             schema.create_all(connection)
             connection.execute(meta.insert().values(version=SCHEMA_VERSION, store=secrets.token_hex(6)))

@@ -148,9 +148,7 @@ class Runner:
             inbox=cache(lambda: self.store.inbox(run.id)),
             absorb=procedure.absorb,
             deadline=run.options.get("deadline"),
-            gateway=ModelGateway(self.asker.answers, models, spending_of(run.options), step, settings.seed)
-            if models
-            else None,
+            gateway=models and ModelGateway(self.asker.answers, models, spending_of(run.options), step, settings.seed),
         )
         loaded.procedure = None  # Until the step is stored, the state in memory may be ahead of the log.
         try:

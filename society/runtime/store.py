@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
-from sqlalchemy import URL, Connection, Row, func, select
+from sqlalchemy import URL, Connection, Row, Select, func, select
 
 from society.errors import BadInput
 from society.ledger.claims import Claim, Referral
@@ -99,25 +99,24 @@ class Store:
             if connection.scalar(insert_new(connection, runs).values(row | position | rest).returning(runs.c.id)):
                 connection.execute(entries.insert().values(run=opening.run, seq=0, line=entry.line()))
 
-    def runs(self) -> list[Run]:
+    def _read(self, query: Select[*tuple[Any, ...]]) -> Sequence[Row[*tuple[Any, ...]]]:
         with self.engine.connect() as connection:
-            return [_run(row) for row in connection.execute(select(*_RUN_COLUMNS).order_by(runs.c.started))]
+            return connection.execute(query).all()
+
+    def runs(self) -> list[Run]:
+        return [_run(row) for row in self._read(select(*_RUN_COLUMNS).order_by(runs.c.started))]
 
     def older_openings(self, scenario: str) -> dict[int, set[str]]:
         """The hash of the first entry of each run that an earlier release began, by format."""
-        query = select(runs.c.format, runs.c.opening).where(runs.c.scenario == scenario, runs.c.format < FORMAT)
-        openings: dict[int, set[str]] = {}
-        with self.engine.connect() as connection:
-            for row in connection.execute(query):
-                openings.setdefault(row.format, set()).add(row.opening)
-        return openings
+        rows = self._read(
+            select(runs.c.format, runs.c.opening).where(runs.c.scenario == scenario, runs.c.format < FORMAT)
+        )
+        return {old: {row.opening for row in rows if row.format == old} for old in {row.format for row in rows}}
 
     def run(self, run_id: str) -> Run:
-        with self.engine.connect() as connection:
-            row = connection.execute(select(*_RUN_COLUMNS).where(runs.c.id == run_id)).first()
-        if row is None:
-            raise BadInput(f"There is no run {run_id!r} in this store.")
-        return _run(row)
+        for row in self._read(select(*_RUN_COLUMNS).where(runs.c.id == run_id)):
+            return _run(row)
+        raise BadInput(f"There is no run {run_id!r} in this store.")
 
     def set_options(self, run_id: str, options: Mapping[str, Any], *, is_restart: bool = False) -> None:
         """Merges them in. A restart also forgets why the run stopped, since someone is about to drive it."""
@@ -128,8 +127,7 @@ class Store:
             connection.execute(update.values(options=_json(merged)))
 
     def handover(self, run_id: str) -> bytes:
-        with self.engine.connect() as connection:
-            return bytes(connection.execute(select(runs.c.handover).where(runs.c.id == run_id)).scalar_one())
+        return bytes(self._read(select(runs.c.handover).where(runs.c.id == run_id))[0].handover)
 
     def opening(self, run_id: str) -> Opening:
         return self.entries(run_id, 0, 1)[0].read(Opening)
@@ -139,26 +137,22 @@ class Store:
 
     def lines(self, run_id: str, start: int, end: int) -> Sequence[bytes]:
         query = select(entries.c.line).where(entries.c.run == run_id, entries.c.seq >= start, entries.c.seq < end)
-        with self.engine.connect() as connection:
-            return connection.scalars(query.order_by(entries.c.seq)).all()
+        return [row.line for row in self._read(query.order_by(entries.c.seq))]
 
     def receipt(self, step: Step) -> Receipt | None:
         key = steps.c.run == step.run, steps.c.round == step.round, steps.c.name == step.name
-        with self.engine.connect() as connection:
-            stored = connection.scalar(select(steps.c.receipt).where(*key))
-        return None if stored is None else msgspec.json.decode(stored, type=Receipt)
+        stored = self._read(select(steps.c.receipt).where(*key))
+        return msgspec.json.decode(stored[0].receipt, type=Receipt) if stored else None
 
     def progress(self, run_id: str, after: int) -> list[tuple[int, str]]:
         """What the steps after the `after`th had to say, each with its number."""
         said = steps.c.run == run_id, steps.c.number > after, steps.c.progress.is_not(None)
-        with self.engine.connect() as connection:
-            rows = connection.execute(select(steps.c.number, steps.c.progress).where(*said).order_by(steps.c.number))
-            return [(number, line) for number, line in rows]
+        rows = self._read(select(steps.c.number, steps.c.progress).where(*said).order_by(steps.c.number))
+        return [(number, line) for number, line in rows]
 
     def step_seconds(self, run_id: str) -> dict[str, float]:
         query = select(steps.c.name, func.sum(steps.c.seconds)).where(steps.c.run == run_id).group_by(steps.c.name)
-        with self.engine.connect() as connection:
-            return {name: round(seconds, 3) for name, seconds in connection.execute(query)}
+        return {name: round(seconds, 3) for name, seconds in self._read(query)}
 
     def commit(self, run: Run, finished: Finished) -> bool:
         """Stores a step whole. Stores nothing, and returns False, if the run has moved since `run` was read."""
@@ -197,32 +191,24 @@ class Store:
 
     def inbox(self, run_id: str) -> list[Request]:
         query = select(inbox.c.request).where(inbox.c.run == run_id, inbox.c.state == "waiting")
-        with self.engine.connect() as connection:
-            return [
-                msgspec.json.decode(row, type=Request) for row in connection.scalars(query.order_by(inbox.c.number))
-            ]
+        return [msgspec.json.decode(row.request, type=Request) for row in self._read(query.order_by(inbox.c.number))]
 
     def is_at_rest(self, run: Run) -> bool:
         """Whether the run is closed, or waits for a person with nothing new in its inbox."""
         if run.next_step is None or run.stop is None or run.stop.kind != "waiting":
             return run.next_step is None
         news = inbox.c.run == run.id, inbox.c.state == "waiting", inbox.c.id.not_in(run.stop.seen)
-        with self.engine.connect() as connection:
-            has_news = connection.scalar(select(inbox.c.id).where(*news).limit(1))
-            return not has_news and connection.scalar(select(runs.c.steps).where(runs.c.id == run.id)) == run.steps
+        return not self._read(select(inbox.c.id).where(*news).limit(1)) and self.run(run.id).steps == run.steps
 
     def fate(self, run_id: str, request_id: str) -> tuple[str | None, str | None]:
         """A request's state (waiting, taken, refused, or None if it was never sent), and why it was refused."""
         query = select(inbox.c.state, inbox.c.refusal).where(inbox.c.run == run_id, inbox.c.id == request_id)
-        with self.engine.connect() as connection:
-            row = connection.execute(query).first()
-        return (row.state, row.refusal) if row else (None, None)
+        return next(((row.state, row.refusal) for row in self._read(query)), (None, None))
 
     def refusals(self, run_id: str) -> dict[str, str]:
         """Why each refused request was, by its id, oldest first."""
         query = select(inbox.c.id, inbox.c.refusal).where(inbox.c.run == run_id, inbox.c.state == "refused")
-        with self.engine.connect() as connection:
-            return {row.id: row.refusal for row in connection.execute(query.order_by(inbox.c.number))}
+        return {row.id: row.refusal for row in self._read(query.order_by(inbox.c.number))}
 
     def _answer(self, connection: Connection, run_id: str, answered: Mapping[str, str | None]) -> None:
         for request_id, refusal in answered.items():
@@ -237,6 +223,5 @@ class Store:
 
     def attachments(self, run_id: str, prefix: str) -> dict[str, bytes]:
         named = attachments.c.run == run_id, attachments.c.name.startswith(prefix, autoescape=True)
-        with self.engine.connect() as connection:
-            rows = connection.execute(select(attachments.c.name, attachments.c.content).where(*named))
-            return {name: bytes(content) for name, content in sorted(rows)}
+        rows = self._read(select(attachments.c.name, attachments.c.content).where(*named))
+        return {name: bytes(content) for name, content in sorted(rows)}

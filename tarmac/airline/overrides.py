@@ -1,6 +1,6 @@
 """From an override as a person types it to the one that a run takes in."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from scenarios.airline.ledger.names import BY_GROUND
 from scenarios.airline.updates.override import Override
@@ -15,11 +15,9 @@ def pseudonym_of(booking: str, references: Mapping[str, str]) -> str:
     return alike.get(booking) or alike.popitem()[1]
 
 
-def override_of(pseudonym: str, flights: Sequence[str], cabins: Sequence[str], trip: int | None) -> Override:
-    legs, letters = (
-        tuple((words if isinstance(words, str) else " ".join(words)).split()) for words in (flights, cabins)
-    )
+def override_of(pseudonym: str, flights: str, cabins: str, trip: int | None) -> Override:
+    legs, letters = tuple(flights.split()), tuple(cabins.upper().split())
     if not legs:
         raise BadInput(f"Give the journey's flights, or the word `{BY_GROUND}` for one that is all by ground.")
-    legs, letters = () if legs == (BY_GROUND,) else legs, tuple(map(str.upper, letters))
+    legs = () if legs == (BY_GROUND,) else legs
     return Override(pseudonym, legs, letters * len(legs) if len(letters) == 1 else letters, trip)

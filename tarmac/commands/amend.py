@@ -27,7 +27,7 @@ def update(
 
     Example: tarmac update 3f9c2a7be014 snapshots/1800
     """
-    show_result(how.service().update(run_id, case, how.out, force=force, by=by, reason=reason), how.as_json)
+    show_result(how.service().update(run_id, case, out=how.out, force=force, by=by, reason=reason), how.as_json)
 
 
 @with_option_groups
@@ -51,8 +51,8 @@ def override(
 
     Example: tarmac override 3f9c2a7be014 KKK000 TM34 --reason "Bereavement"
     """
-    service = how.service()
-    result = service.override(run_id, booking, flights, how.out, reason=reason, cabins=cabin or (), trip=trip, by=by)
+    legs, cabins = " ".join(flights), " ".join(cabin or ())
+    result = how.service().override(run_id, booking, legs, cabins=cabins, trip=trip, out=how.out, by=by, reason=reason)
     show_result(result, how.as_json)
 
 
@@ -62,7 +62,7 @@ def approve(run_id: RunId, ruling: RulingId = None, reason: Reason = "", by: By 
 
     Example: tarmac approve 3f9c2a7be014 --reason "Checked with the medical desk"
     """
-    show_result(how.service().decide(run_id, ruling, how.out, approve=True, by=by, reason=reason), how.as_json)
+    show_result(how.service().decide(run_id, ruling, out=how.out, approve=True, by=by, reason=reason), how.as_json)
 
 
 @with_option_groups
@@ -71,7 +71,7 @@ def reject(run_id: RunId, ruling: RulingId = None, reason: Reason = "", by: By =
 
     Example: tarmac reject 3f9c2a7be014 --reason "Article 11 comes first"
     """
-    show_result(how.service().decide(run_id, ruling, how.out, approve=False, by=by, reason=reason), how.as_json)
+    show_result(how.service().decide(run_id, ruling, out=how.out, approve=False, by=by, reason=reason), how.as_json)
 
 
 @with_option_groups
@@ -80,4 +80,4 @@ def close(run_id: RunId, reason: Reason = "", by: By = None, *, how: Sending) ->
 
     Example: tarmac close 3f9c2a7be014
     """
-    show_result(how.service().close(run_id, how.out, by=by, reason=reason), how.as_json)
+    show_result(how.service().close(run_id, out=how.out, by=by, reason=reason), how.as_json)

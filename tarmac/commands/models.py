@@ -1,6 +1,7 @@
 """The options that `run` and `bench` share for model brains."""
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -25,6 +26,9 @@ MinUsable = Annotated[
     Option(metavar="SHARE", min=0, max=1, help="Fail a run if a smaller share of answers was usable. Default: 0.5."),
 ]
 JsonMode = Literal["schema", "object", "prompt"]
+SETTING_NAMES = {f"{role}_model": role for role in ("desk", "mediator", "embedding")}
+SETTING_NAMES |= {"model_concurrency": "concurrency", "model_timeout": "timeout_seconds"}
+SETTING_NAMES |= {"model_patience": "patience_seconds"}
 
 
 def _option(metavar: str | None, text: str, **limits: Any) -> Any:
@@ -76,17 +80,9 @@ class ModelOptions:
         from society.model.endpoint import Endpoint
         from society.model.settings import Models
 
-        given = _given(
-            desk=self.desk_model,
-            mediator=self.mediator_model,
-            embedding=self.embedding_model,
-            temperature_percent=None if self.temperature is None else round(100 * self.temperature),
-            dialect=self.dialect,
-            desk_json=self.desk_json,
-            mediator_json=self.mediator_json,
-            thinking_budget=self.thinking_budget,
-            max_tokens=self.max_tokens,
-        )
+        given = self._given(Models.__struct_fields__)
+        if self.temperature is not None:
+            given["temperature_percent"] = round(100 * self.temperature)
         if given.get("embedding", "").lower() == "none":
             given["embedding"] = None
         endpoint = Endpoint.from_environment()
@@ -94,24 +90,16 @@ class ModelOptions:
 
     def spending(self) -> dict[str, Any]:
         """The fields of `Spending` that were given."""
-        return _given(
-            max_cost=self.max_cost,
-            min_usable=self.min_usable,
-            desk_price=self.desk_price,
-            mediator_price=self.mediator_price,
-            embedding_price=self.embedding_price,
-            cached_rate=self.cached_rate,
-            concurrency=self.model_concurrency,
-            timeout_seconds=self.model_timeout,
-            patience_seconds=self.model_patience,
-        )
+        from society.model.settings import Spending
+
+        return self._given(Spending.__struct_fields__)
+
+    def _given(self, wanted: Collection[str]) -> dict[str, Any]:
+        named = ((SETTING_NAMES.get(option, option), value) for option, value in vars(self).items())
+        return {name: value for name, value in named if name in wanted and value is not None}
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
             numbers = value if isinstance(value, tuple) else (value,)
             if any(isinstance(number, float) and not math.isfinite(number) for number in numbers):
                 raise BadInput(f"--{name.replace('_', '-')} needs an ordinary number.")
-
-
-def _given(**values: Any) -> dict[str, Any]:
-    return {name: value for name, value in values.items() if value is not None}

@@ -2,7 +2,7 @@
 
 import getpass
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import msgspec
@@ -45,7 +45,7 @@ class Requests:
         self.say("This snapshot has been taken in before, and is not applied again.")
         return request, None if snapshot.terms.now < plan.world.terms.now else roster  # Keep the newer one's columns.
 
-    def override(self, booking: str, flights: Sequence[str], cabins: Sequence[str], trip: int | None) -> Request:
+    def override(self, booking: str, flights: str, cabins: str, trip: int | None) -> Request:
         self._require_open()
         order = override_of(pseudonym_of(booking, kept_references(self.home.store, self.run.id)), flights, cabins, trip)
         if not self.reason.strip():

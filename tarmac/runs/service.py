@@ -5,10 +5,10 @@ Its imports wait until they are needed, so that a private Temporal server can st
 
 import os
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from society.errors import BadInput
 from society.log.opening import Settings
@@ -28,11 +28,16 @@ Folder = str | os.PathLike[str]
 FIRST_WAIT_SECONDS = 20  # For a database that is away at the outset.
 
 
+class Sent(TypedDict, total=False):
+    out: Folder | None  # By default, where the run last wrote, if anywhere.
+    by: str | None  # For the log, as is the reason. By default, the login.
+    reason: str
+
+
 class RunService:
     """Raises BadInput if it refuses and has changed nothing, and RunFailed if a run must be resumed.
 
-    `engine` is by default `auto` for a new run, and for any other the one that it last used. `out` is by default
-    where the run last wrote, if anywhere. `by` and `reason` go in the log.
+    `engine` is by default `auto` for a new run, and for any other the one that it last used.
     """
 
     def __init__(
@@ -81,54 +86,34 @@ class RunService:
         run = self._find(run_id)
         return self._send(run, out, None, options=spending_options(run, spending))
 
-    def update(
-        self,
-        run_id: str,
-        case: Folder,
-        out: Folder | None = None,
-        *,
-        force: bool = False,
-        by: str | None = None,
-        reason: str = "",
-    ) -> RunResult:
+    def update(self, run_id: str, case: Folder, *, force: bool = False, **sent: Unpack[Sent]) -> RunResult:
         """Takes in a newer snapshot of the whole case. With `force`, the snapshot is trusted over the run."""
-        requests = self._requests(run_id, by, reason)
-        return self._send(requests.run, out, *requests.update(os.fspath(case), force))
+        requests = self._requests(run_id, sent)
+        return self._send(requests.run, sent.get("out"), *requests.update(os.fspath(case), force))
 
     def override(
         self,
         run_id: str,
         booking: str,
-        flights: Sequence[str],
-        out: Folder | None = None,
+        flights: str,
         *,
-        reason: str,
-        cabins: Sequence[str] = (),
+        cabins: str = "",
         trip: int | None = None,
-        by: str | None = None,
+        **sent: Unpack[Sent],
     ) -> RunResult:
-        """Puts a party on these flights, or on `ground`, and plans the rest around it."""
-        requests = self._requests(run_id, by, reason)
-        return self._send(requests.run, out, requests.override(booking, flights, cabins, trip))
+        """Puts a party on flights such as "TM40 TM42", or on "ground", and plans the rest around it."""
+        requests = self._requests(run_id, sent)
+        return self._send(requests.run, sent.get("out"), requests.override(booking, flights, cabins, trip))
 
-    def decide(
-        self,
-        run_id: str,
-        ruling: str | None = None,
-        out: Folder | None = None,
-        *,
-        approve: bool,
-        by: str | None = None,
-        reason: str = "",
-    ) -> RunResult:
+    def decide(self, run_id: str, ruling: str | None = None, *, approve: bool, **sent: Unpack[Sent]) -> RunResult:
         """Approves or rejects a ruling that waits. Its id is needed only if several do."""
-        requests = self._requests(run_id, by, reason)
-        return self._send(requests.run, out, requests.verdict("approve" if approve else "reject", ruling))
+        requests = self._requests(run_id, sent)
+        return self._send(requests.run, sent.get("out"), requests.verdict("approve" if approve else "reject", ruling))
 
-    def close(self, run_id: str, out: Folder | None = None, *, by: str | None = None, reason: str = "") -> RunResult:
+    def close(self, run_id: str, **sent: Unpack[Sent]) -> RunResult:
         """Ends an open run, and signs the end of its log."""
-        requests = self._requests(run_id, by, reason)
-        return self._send(requests.run, out, requests.close())
+        requests = self._requests(run_id, sent)
+        return self._send(requests.run, sent.get("out"), requests.close())
 
     def runs(self) -> list[RunListing]:
         """Oldest first."""
@@ -163,10 +148,10 @@ class RunService:
         except BadInput as error:
             raise BadInput(f"{error} `tarmac runs` lists them.") from None
 
-    def _requests(self, run_id: str, by: str | None, reason: str) -> "Requests":
+    def _requests(self, run_id: str, sent: Sent) -> "Requests":
         from tarmac.runs.requests import Requests
 
-        return Requests(self.home, self._find(run_id), by, reason, self._say)
+        return Requests(self.home, self._find(run_id), sent.get("by"), sent.get("reason", ""), self._say)
 
     def _out(self, run: "Run", out: Folder | None) -> Path | None:
         if (folder := run.options.get("out") if out is None else out) is None:

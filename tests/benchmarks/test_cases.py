@@ -5,10 +5,10 @@ from collections import Counter
 from msgspec.structs import replace
 
 from benchmarks.cases import multiplied, with_one_more_cancellation
+from benchmarks.writer import write_case
 from scenarios.airline.domain.case import Network
 from scenarios.airline.domain.displacement import displace
 from scenarios.airline.files.reader import read_case
-from scenarios.airline.files.writer import write_case
 from scenarios.airline.generators import GENERATORS
 from tests.scenarios.airline.cases import booking, case, flight
 

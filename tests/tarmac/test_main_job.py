@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from scenarios.airline.files.writer import write_case
+from benchmarks.writer import write_case
 from tests.scenarios.airline.cases import booking, case, flight
 from tests.society.forgeries import FORGERIES
 from tests.support import HUB_SMALL, Installation, hub_small, rows

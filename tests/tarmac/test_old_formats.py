@@ -15,7 +15,7 @@ import pytest
 from msgspec.structs import replace
 from sqlalchemy import inspect
 
-from scenarios.airline.files.writer import write_case
+from benchmarks.writer import write_case
 from society import BadInput, Society, Want, verify_log
 from society.log.chain import Head
 from society.log.opening import FORMAT

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from scenarios.airline.files.writer import write_case
+from benchmarks.writer import write_case
 from tests.scenarios.airline.cases import booking, case, flight
 from tests.support import ROOT, Installation, rows
 from tests.workers.harness import here

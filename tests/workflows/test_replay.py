@@ -11,9 +11,8 @@ from temporalio.worker import Replayer
 
 from tests.support import Negotiated, hub_small
 from tests.workers.harness import OnTemporal
-from workers.catalogue import WORKFLOWS
 from workers.history import check_history
-from workers.worker import SANDBOX
+from workers.worker import SANDBOX, WORKFLOWS
 
 FOLDER = Path(__file__).parent / "histories"
 STRANDED = sorted(FOLDER.glob("*/stranded.json"))

@@ -1,1 +1,1 @@
-"""Case folders: reading them as people save them, and writing clean ones."""
+"""Case folders, read as people save them."""

@@ -2,8 +2,7 @@ import hashlib
 
 import pytest
 import rfc8785
-from hypothesis import example, given, settings
-from hypothesis import strategies as st
+from hypothesis import example, given, settings, strategies as st
 
 from society import Commitment
 from society.log.canonical import canonical

@@ -4,8 +4,8 @@ import json
 
 from msgspec.structs import replace
 
+from benchmarks.writer import write_case
 from scenarios.airline.domain.case import Booking
-from scenarios.airline.files.writer import write_case
 from scenarios.airline.rulebooks.rulebook import built_in
 from society.runtime.store import Store
 from tests.scenarios.airline.cases import at, booking, case, changed, flight

@@ -5,11 +5,11 @@ import random
 import pytest
 from msgspec.structs import replace
 
+from benchmarks.writer import write_case
 from scenarios.airline.domain.case import CABINS, Booking, Case, Crew, Flight, Gate, Hotel, Network, Terms
 from scenarios.airline.files.clocks import Clocks
 from scenarios.airline.files.faults import CaseError
 from scenarios.airline.files.reader import read_case
-from scenarios.airline.files.writer import write_case
 from scenarios.airline.rulebooks.rulebook import built_in
 
 AIRPORTS = ["ORD", "LHR", "DEL", "X1", "HUB"]

@@ -4,11 +4,11 @@ from collections import Counter
 
 import pytest
 
+from benchmarks.writer import write_case
 from scenarios.airline.domain.displacement import displace
 from scenarios.airline.domain.measures import UNSEATED
 from scenarios.airline.domain.parties import trip_number
 from scenarios.airline.files.reader import read_case
-from scenarios.airline.files.writer import write_case
 from scenarios.airline.generators import GENERATORS
 from scenarios.airline.results.exceptions import kind_of
 from tests.tarmac.bench.shared import SEEDS, negotiated

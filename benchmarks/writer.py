@@ -1,4 +1,4 @@
-"""Writing a case as a clean folder."""
+"""Writing a case as a clean folder, for benchmarks and tests."""
 
 import csv
 from collections.abc import Mapping, Sequence
