@@ -134,11 +134,12 @@ class Runner:
         """None if another worker got there first."""
         if run.key != self.keys.public:
             raise BadInput(f"Run {run.id} is signed with the key {run.key}, and this process has another.")
-        began = time.perf_counter()
+        began, spending = time.perf_counter(), spending_of(run.options)
         procedure = self._catch_up(loaded, run)
         settings, models = procedure.opening.settings, procedure.opening.settings.models
         # The first step stores all that the world starts with.
         held, capacity = _ledger(procedure if run.steps else None)
+        gateway = ModelGateway(self.asker.answers, models, spending, step, settings.seed) if models else None
         context = Context(
             step=step,
             settings=settings,
@@ -148,7 +149,7 @@ class Runner:
             inbox=cache(lambda: self.store.inbox(run.id)),
             absorb=procedure.absorb,
             deadline=run.options.get("deadline"),
-            gateway=models and ModelGateway(self.asker.answers, models, spending_of(run.options), step, settings.seed),
+            gateway=gateway,
         )
         loaded.procedure = None  # Until the step is stored, the state in memory may be ahead of the log.
         try:
