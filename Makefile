@@ -1,25 +1,42 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST = $(BIN)/pytest -n 2 --dist worksteal $(PYTEST_ARGS)
+QUICK := not server and not slow
+# Recorded logs and histories are full of hashes, and their keys are made for the tests.
+RECORDED := ^(tests/fixtures|tests/workflows/histories|tarmac/web/sample)/
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 # The tests start hundreds of processes, and without bytecode each would compile the whole source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test lint tools soak clean
+.PHONY: run check test lint audit dist tools soak clean
 
 # The storm on Temporal, then its verification.
 run: .venv/installed $(BIN)/temporal
 	$(BIN)/tarmac run storm-dfw --engine temporal --out out
 	$(BIN)/tarmac verify out/log.jsonl --history
 
+check: lint
+	$(PYTEST) -m '$(QUICK)'
+
+# Tracing would double the time of the slow tests, so coverage is that of the quick ones.
 test: lint tools
-	$(BIN)/pytest -n 2 --dist worksteal $(PYTEST_ARGS)
+	$(PYTEST) -m '$(QUICK)' --cov
+	$(PYTEST) -m 'not ($(QUICK))'
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/mypy scripts --allow-untyped-calls --follow-imports=silent --explicit-package-bases
-	$(BIN)/lint-imports
+	$(BIN)/lint-imports --no-logo
+	git ls-files -z | grep -zvE '$(RECORDED)' | xargs -0 $(BIN)/detect-secrets-hook --no-verify --exclude-lines 'USER:PASSWORD|sk-wrong|a-secret-token'
+
+audit: .venv/installed-dev
+	$(BIN)/pip-audit --skip-editable
+
+dist: .venv/installed-dev
+	$(BIN)/python -m build --wheel --no-isolation --outdir dist .
+	$(BIN)/python -m build --wheel --no-isolation --outdir dist packaging/society
 
 tools: $(BIN)/temporal $(BIN)/initdb $(BIN)/chromium $(BIN)/docker-compose
 

@@ -38,3 +38,9 @@ def test_a_pages_links_lead_somewhere(page):
 def test_the_reference_lists_every_command():
     reference = (ROOT / "docs" / "commands.md").read_text()
     assert [command.__name__ for command in COMMANDS if f"| `{command.__name__}" not in reference] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_source_files_that_a_page_names_exist(page):
+    paths = re.findall(r"`((?:society|scenarios|tarmac|workers|workflows|activities)/[\w./-]+)`", page.read_text())
+    assert [path for path in paths if not (ROOT / path).exists()] == []

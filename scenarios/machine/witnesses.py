@@ -8,7 +8,7 @@ from society.log.canonical import digest
 from society.log.keys import Keys
 from society.log.opening import Settings
 
-CODE_LETTERS = "23456789abcdefghjkmnpqrstuvwxyz"
+CODE_LETTERS = "23456789abcdefghjkmnpqrstuvwxyz"  # pragma: allowlist secret
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,8 @@ from tests.support import ROOT, Installation
 from tests.workers.harness import here
 
 GUIDE = (ROOT / "docs" / "library.md").read_text()
-BLOCKS = re.findall(r"```python\n(.*?)```\n(?:\n```text\n(.*?)```)?", GUIDE, re.S)
+BLOCK = re.compile(r"```python\n(.*?)```\n(?:\n```text\n(.*?)```)?", re.S)
+BLOCKS = BLOCK.findall(GUIDE)
 
 
 def test_the_meeting_rooms_deadlock_and_get_a_signed_ruling(capsys):
@@ -28,6 +29,31 @@ def test_each_block_of_the_guide_prints_what_the_guide_says(code, printed, tmp_p
     monkeypatch.chdir(tmp_path)
     exec(code, {"__name__": "guide"})
     assert capsys.readouterr().out == printed
+
+
+def test_the_python_api_plans_updates_and_reads_as_its_page_says(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("TARMAC_HOME", str(tmp_path / "home"))
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    code, printed = BLOCK.findall((ROOT / "docs" / "python-api.md").read_text())[0]
+    exec(code, {"__name__": "guide"})
+    assert capsys.readouterr() == (printed, "")
+    assert (tmp_path / "out" / "plan.csv").exists()
+
+
+@pytest.mark.parametrize(("name", "scenario"), [("surgery", "Surgery"), ("launch", "Launch")])
+def test_the_guides_own_scenarios_write_one_log_on_both_engines(name, scenario, temporal_address, tmp_path):
+    [code] = [code for code, _ in BLOCKS if f"class {scenario}(" in code]
+    (site := tmp_path / "site" / "own-1.dist-info").mkdir(parents=True)
+    (site / "METADATA").write_text("Name: own\nVersion: 1\n")
+    (site / "entry_points.txt").write_text(f"[tarmac.scenarios]\n{name} = own:{scenario}\n")
+    (site.parent / "own.py").write_text(code.rpartition("\n\n\n")[0])
+    for engine in ("inline", "temporal"):
+        path = f"{site.parent}:{ROOT}"
+        tarmac = Installation(tmp_path / engine, PYTHONPATH=path, TEMPORAL_ADDRESS=temporal_address).with_fixed_key()
+        tarmac("run", name, "--engine", engine, "--out", tarmac.home / "out")
+    assert "I7" in tarmac("verify", tarmac.home / "out", "--history").stdout
+    assert len({(tmp_path / engine / "out" / "log.jsonl").read_bytes() for engine in ("inline", "temporal")}) == 1
 
 
 def test_the_guide_names_every_export():
