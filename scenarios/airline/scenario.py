@@ -26,6 +26,7 @@ from society.negotiation.entries import Amendment, Charter, Facts
 from society.negotiation.mediator import Mediator
 from society.negotiation.procedure import Negotiation, NegotiationScenario
 from society.scenario.procedure import Context, Request
+from society.scenario.records import Records
 
 STAKE_CAP = 10
 LEAST_BALANCE = 200
@@ -81,7 +82,9 @@ class Airline(NegotiationScenario):
         world = airline(negotiation.holdings.world)
         return seat_models(world, self.desks(world, context), negotiation, context)
 
-    def admit(self, request: Request, holdings: Holdings, round_number: int) -> Amendment:
+    def admit(
+        self, request: Request, holdings: Holdings, round_number: int, records: Records, keys: Keys
+    ) -> Amendment | None:
         world = airline(holdings.world)
         if request.kind == "update":
             update, allocation, pins = reconcile(world, holdings, _snapshot(request.payload))

@@ -16,7 +16,8 @@ def amend(holdings: Holdings, amendment: Amendment) -> Holdings:
     held = {c.subject: c for c in holdings.in_order(holdings.held.values()) if c.subject not in revoked}
     held |= {claim.subject: claim for claim in allocation.grant}
     amended = Holdings(holdings.world.amended(amendment.change, held))
-    amended.barred = {subject: barred for subject, barred in holdings.barred.items() if subject not in amendment.pins}
+    barred = {subject: barred for subject, barred in holdings.barred.items() if subject not in amendment.pins}
+    amended.barred = barred | {s: frozenset((*barred.get(s, ()), *more)) for s, more in amendment.bars.items()}
     amended.apply(Allocation(grant=tuple(held.values())))
     # A pin was on the claim that a subject had, and not on the fallback that it is left with.
     fallen_back = {claim.subject for claim in allocation.grant if amended.is_fallback(claim)}

@@ -1,6 +1,6 @@
 """The bodies of a negotiation's log entries."""
 
-from msgspec import Raw, Struct, json
+from msgspec import Raw, Struct, field, json
 
 from society.ledger.claims import Allocation, Contest, Referral, Refusal, Score
 from society.ledger.credibility import Settlement
@@ -120,7 +120,8 @@ class Amendment(Value, frozen=True):
     reason: str
     change: Raw  # To the world, in the scenario's own shape.
     allocation: Allocation
-    pins: tuple[str, ...] = ()
+    pins: tuple[str, ...] = ()  # A pin lifts every earlier bar on its subject.
+    bars: dict[str, tuple[str, ...]] = field(default_factory=dict)  # Resources that each subject may never have.
 
 
 class Upgrade(Value, frozen=True):

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 from msgspec import Raw
@@ -15,6 +15,7 @@ from society.ledger.holdings import Holdings
 from society.ledger.world import World
 from society.log.canonical import canonical, digest
 from society.log.chain import Entry, Head
+from society.log.keys import Keys
 from society.log.opening import FORMAT, Opening
 from society.model.gateway import side_by_side
 from society.negotiation import entries
@@ -28,6 +29,7 @@ from society.negotiation.state import State
 from society.negotiation.steps import ROUND, may_write, step_after
 from society.receipts import Step
 from society.scenario.procedure import Context, Outcome, Procedure, Request, Scenario, Waiting
+from society.scenario.records import Records
 from society.values import Value
 
 T = TypeVar("T")
@@ -62,8 +64,10 @@ class NegotiationScenario(Scenario):
         world = negotiation.holdings.world
         return self.desks(world, context), self.mediator(world, context)
 
-    def admit(self, request: Request, holdings: Holdings, round_number: int) -> Amendment:
-        """What an update or an override does. Raises BadInput to refuse it."""
+    def admit(
+        self, request: Request, holdings: Holdings, round_number: int, records: Records, keys: Keys
+    ) -> Amendment | None:
+        """What an update or an override does, or None if it says nothing new. Raises BadInput to refuse it."""
         raise BadInput("This scenario takes no updates or overrides.")
 
     def restate(self, content: Raw, log_format: int, before: World | None) -> Raw:
@@ -87,6 +91,12 @@ class Draft(Value, frozen=True):
     ruling: Ruling
 
 
+class _Admitted(NamedTuple):
+    upgrade: Upgrade | None
+    amendment: Amendment | None
+    records: Mapping[str, bytes]  # Those that change with it.
+
+
 class Negotiation(Procedure):
     invariants = INVARIANTS
 
@@ -97,7 +107,7 @@ class Negotiation(Procedure):
         world = facts.world if opening.format == FORMAT else scenario.restate(facts.world, opening.format, None)
         self.state = State(opening.settings, facts.charter, scenario.world(world), opening.format)
         self.model_turns = ModelTurns()
-        self._admitted: tuple[tuple[int, Request], Upgrade | None, Amendment] | None = None
+        self._admitted: tuple[tuple[int, Request], _Admitted] | None = None
 
     @property
     def holdings(self) -> Holdings:
@@ -125,9 +135,9 @@ class Negotiation(Procedure):
         news = progress(self.state, context.step, kinds, lambda: self.scenario.standing(self.holdings))
         return Outcome(step_after(context.step, self.state.phase), msgspec.json.encode(handover), news)
 
-    def check(self, request: Request) -> None:
+    def check(self, request: Request, records: Records, keys: Keys) -> None:
         if self.state.phase == "rest" and request.kind in ("update", "override"):
-            self._admit(request)
+            self._admit(request, records, keys)
 
     def _brains(self, context: Context) -> tuple[dict[str, Desk], Mediator]:
         desks, mediator = self.scenario.brains(self, context)
@@ -252,7 +262,8 @@ class Negotiation(Procedure):
                 context.answered[request.id] = str(refusal)
             else:
                 context.answered[request.id] = None
-                return
+                if context.written:
+                    return
         if context.settings.keep_open:
             raise Waiting("an update, an override or close")
         context.write("closing", self.state.checkpoint())
@@ -264,25 +275,28 @@ class Negotiation(Procedure):
             checkpoint = asdict(self.state.checkpoint())
             context.write("closing", entries.Closing(**checkpoint, by=request.by, reason=request.reason))
         elif request.kind in ("update", "override"):
-            upgrade, amendment = self._admit(request)
-            if upgrade:
-                context.write("upgrade", upgrade)
-            context.write(request.kind, amendment)
+            upgrade, amendment, records = self._admit(request, context.records, context.keys)
+            if amendment:
+                if upgrade:
+                    context.write("upgrade", upgrade)
+                context.write(request.kind, amendment)
+                context.records.changed.update(records)
         else:
             raise BadInput("No ruling is waiting for a verdict.")
 
-    def _admit(self, request: Request) -> tuple[Upgrade | None, Amendment]:
+    def _admit(self, request: Request, records: Records, keys: Keys) -> _Admitted:
         """Raises BadInput before anything is written. A request that has just been checked is not worked out again."""
         if self._admitted is None or self._admitted[0] != (self.state.round, request):
             try:
-                upgrade = self._upgrade()
+                upgrade, draft = self._upgrade(), records.draft()
                 holdings = amend(self.holdings, upgrade.amendment) if upgrade else self.holdings
-                amendment = self.scenario.admit(request, holdings, self.state.round)
-                amend(holdings, amendment) if upgrade else self.state.amended(amendment)
+                amendment = self.scenario.admit(request, holdings, self.state.round, draft, keys)
+                if amendment:
+                    amend(holdings, amendment) if upgrade else self.state.amended(amendment)
             except Breach as breach:
                 raise BadInput(str(breach)) from None
-            self._admitted = (self.state.round, request), upgrade, amendment
-        return self._admitted[1:]
+            self._admitted = (self.state.round, request), _Admitted(upgrade, amendment, draft.changed)
+        return self._admitted[1]
 
     def summary(self) -> dict[str, Any]:
         return summary(self.state) | (

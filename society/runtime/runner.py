@@ -25,6 +25,7 @@ from society.model.settings import spending_of
 from society.receipts import RESERVED, Receipt, Step
 from society.runtime.database import describe, is_passing
 from society.runtime.model_calls.asker import Asker
+from society.runtime.rehearsal import rehearse
 from society.runtime.store import Finished, Run, Stop, Store
 from society.scenario.procedure import Context, Procedure, Request, Scenario, Waiting, installed_scenario
 
@@ -49,7 +50,14 @@ class Runner:
         self._scenarios = scenarios
         self._loaded: Callable[[str], _Loaded] = lru_cache(RUNS_KEPT_IN_MEMORY)(lambda run_id: _Loaded())
 
-    def open(self, scenario: Scenario, settings: Settings, facts: object, run_id: str | None = None) -> Run:
+    def open(
+        self,
+        scenario: Scenario,
+        settings: Settings,
+        facts: object,
+        run_id: str | None = None,
+        records: Mapping[str, bytes] = {},
+    ) -> Run:
         """Stores a new run, or finds the one that the same input started."""
         if run_id is not None and not RUN_ID.fullmatch(run_id):
             raise BadInput("A run id is up to 100 letters, digits, dots, dashes and underscores.")
@@ -68,7 +76,7 @@ class Runner:
                 return self.store.run(opening.run)
         opening, entry = opening_in(FORMAT)
         procedure = scenario.procedure(opening)
-        self.store.create(opening, entry, procedure.first_step())
+        self.store.create(opening, entry, procedure.first_step(), records)
         run = self.store.run(run_id := opening.run)
         if run.format < FORMAT:
             raise BadInput(f"An earlier release began the run {run_id!r}. Resume it by its id, or choose another.")
@@ -112,7 +120,18 @@ class Runner:
         """Raises BadInput for a request that the run would refuse. One that must wait its turn is checked then."""
         if self.store.fate(run_id, request.id)[0] != "taken" and not self.store.inbox(run_id):
             with self.inspect(run_id) as (_, procedure):
-                procedure.check(request)
+                procedure.check(request, self.store.records(run_id), self.keys)
+
+    def rehearse(self, run_id: str, request: Request) -> Procedure:
+        """The run's state as it would be once it had taken in the request. It stores nothing."""
+        run = self.store.run(run_id)
+        if not (run.next_step and run.stop and self.store.is_at_rest(run)) or run.stop.drafts:
+            raise BadInput(f"Run {run_id} has something else to finish first. See `tarmac status {run_id}`.")
+        procedure = self._catch_up(_Loaded(), run)
+        limit = procedure.opening.settings.time_limit_ms
+        deadline = None if limit is None else time.time() + limit / 1000
+        rehearse(procedure, run.next_step, run.head, request, self.store.records(run_id), self.keys, deadline)
+        return procedure
 
     def take(self, step: Step) -> Receipt:
         """Takes the step, or returns what it gave when it was taken before."""
@@ -150,6 +169,7 @@ class Runner:
             absorb=procedure.absorb,
             deadline=run.options.get("deadline"),
             gateway=gateway,
+            records=self.store.records(run.id),
         )
         loaded.procedure = None  # Until the step is stored, the state in memory may be ahead of the log.
         try:
@@ -177,6 +197,7 @@ class Runner:
             revoked=[held[subject] for subject in change.subjects if subject in held],
             granted=change.grant,
             capacity=_changed(capacity, capacity_after),
+            records=context.records.changed,
         )
         if outcome.next and (outcome.next.name in RESERVED or self.store.receipt(outcome.next) or outcome.next == step):
             raise RunFailed(f"{outcome.next} cannot come next. Each step needs a round and name of its own.")

@@ -1,8 +1,9 @@
 """Runs in a database: their logs, their steps' results, and what waits to enter them."""
 
 import time
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Literal
 
 import msgspec
@@ -17,6 +18,9 @@ from society.receipts import Receipt, Step
 from society.runtime.claim_ledger import ClaimLedger
 from society.runtime.database import attachments, connect, entries, inbox, insert_new, runs, steps
 from society.scenario.procedure import Request
+from society.scenario.records import Records
+
+NAMES_IN_A_QUERY = 5000
 
 
 class Stop(Struct, frozen=True):
@@ -58,6 +62,7 @@ class Finished:
     revoked: Sequence[Claim]
     granted: Sequence[Claim]
     capacity: Mapping[str, int]
+    records: Mapping[str, bytes] = field(default_factory=dict)
 
 
 _RUN_COLUMNS = [column for column in runs.c if column is not runs.c.handover]
@@ -85,11 +90,22 @@ def _run(row: Row[Any]) -> Run:
     )
 
 
+def _put_records(connection: Connection, run_id: str, records: Mapping[str, bytes]) -> None:
+    for names in _in_batches(records):
+        connection.execute(attachments.delete().where(attachments.c.run == run_id, attachments.c.name.in_(names)))
+        connection.execute(attachments.insert(), [{"run": run_id, "name": n, "content": records[n]} for n in names])
+
+
+def _in_batches(names: Collection[str]) -> list[list[str]]:
+    listed = list(names)
+    return [listed[start : start + NAMES_IN_A_QUERY] for start in range(0, len(listed), NAMES_IN_A_QUERY)]
+
+
 class Store:
     def __init__(self, url: str | URL = "sqlite://") -> None:
         self.engine, self.id = connect(url)
 
-    def create(self, opening: Opening, entry: Entry, first_step: Step) -> None:
+    def create(self, opening: Opening, entry: Entry, first_step: Step, records: Mapping[str, bytes] = {}) -> None:
         """Adds the run, unless there is one of its id."""
         now, step = time.time(), _json(first_step)
         row = {"id": opening.run, "scenario": opening.scenario, "key": opening.key, "opening": entry.hash}
@@ -98,6 +114,7 @@ class Store:
         with self.engine.begin() as connection:
             if connection.scalar(insert_new(connection, runs).values(row | position | rest).returning(runs.c.id)):
                 connection.execute(entries.insert().values(run=opening.run, seq=0, line=entry.line()))
+                _put_records(connection, opening.run, records)
 
     def _read(self, query: Select[*tuple[Any, ...]]) -> Sequence[Row[*tuple[Any, ...]]]:
         with self.engine.connect() as connection:
@@ -172,6 +189,7 @@ class Store:
                 connection.execute(entries.insert(), lines)
             ClaimLedger(self.engine, run.id).record(connection, finished.revoked, finished.granted, finished.capacity)
             self._answer(connection, run.id, finished.answered)
+            _put_records(connection, run.id, finished.records)
         return True
 
     def halt(self, run: Run, stop: Stop, answered: Mapping[str, str | None] | None = None) -> None:
@@ -215,6 +233,22 @@ class Store:
             # A request may hold a whole snapshot. The log has what came of it.
             values = {"state": "taken" if refusal is None else "refused", "refusal": refusal, "request": b""}
             connection.execute(inbox.update().where(inbox.c.run == run_id, inbox.c.id == request_id).values(values))
+
+    def records(self, run_id: str) -> Records:
+        """Reads each when it is asked for. Changes to the result are not stored."""
+        return Records(partial(self._read_records, run_id))
+
+    def _read_records(self, run_id: str, names: Collection[str]) -> dict[str, bytes]:
+        query = select(attachments.c.name, attachments.c.content).where(attachments.c.run == run_id)
+        rows = (row for batch in _in_batches(names) for row in self._read(query.where(attachments.c.name.in_(batch))))
+        return {name: bytes(content) for name, content in rows}
+
+    def put_records(self, run: Run, records: Mapping[str, bytes]) -> None:
+        """Outside any step. Stores nothing if the run has moved since `run` was read."""
+        with self.engine.begin() as connection:
+            lock = runs.update().where(runs.c.id == run.id, runs.c.steps == run.steps).values(steps=run.steps)
+            if connection.execute(lock).rowcount:
+                _put_records(connection, run.id, records)
 
     def attach(self, run_id: str, name: str, content: bytes) -> None:
         """Keeps something with the run that is no part of its log. The first content under a name stays."""

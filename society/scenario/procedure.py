@@ -18,6 +18,7 @@ from society.log.opening import Opening, Settings
 from society.model.gateway import ModelGateway
 from society.model.settings import Consultation
 from society.receipts import Step
+from society.scenario.records import Records
 from society.values import Value
 
 ENTRY_POINTS = "tarmac.scenarios"
@@ -58,6 +59,7 @@ class Context:
     gateway: ModelGateway | None = None  # For a run whose brain is a model.
     written: list[Entry] = field(default_factory=list)
     answered: dict[str, str | None] = field(default_factory=dict)  # For each request dealt with: why it was refused.
+    records: Records = field(default_factory=Records)
 
     @property
     def consulted(self) -> tuple[Consultation, ...]:
@@ -104,7 +106,7 @@ class Procedure(ABC):
     def absorb(self, entry: Entry) -> None:
         """Moves on by one entry after the opening, or raises Violation."""
 
-    def check(self, request: Request) -> None:  # noqa: B027
+    def check(self, request: Request, records: Records, keys: Keys) -> None:  # noqa: B027
         """Raises BadInput if the request would be refused as things stand. It changes nothing."""
 
     def audit(self) -> None:  # noqa: B027

@@ -19,7 +19,7 @@ def survey(folder: CaseFolder) -> dict[str, Any]:
     classes: dict[str, dict[str, Any]] = {
         category: {"passengers": 0, "bookings": []} for category in (*case.rulebook.class_order, "general")
     }
-    causes: dict[str, dict[str, Any]] = {cause: {"passengers": 0, "trips": []} for cause in CAUSES}
+    causes: dict[str, dict[str, Any]] = {c: {"passengers": 0, "trips": []} for c in CAUSES if c != "requested"}
     airports: Counter[str] = Counter()
     for (booking, number), party in sorted(parties.items()):
         trip, of_class, of_cause = party.trip, classes[party.trip.category], causes[party.cause]

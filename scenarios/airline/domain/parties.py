@@ -8,7 +8,8 @@ from msgspec import Struct
 from scenarios.airline.domain.case import Flight, Journey
 from scenarios.airline.rulebooks.rulebook import Category
 
-DisplacedBy = Literal["cancelled", "misconnected", "diverted", "oversold", "late"]
+# `requested`: its flights work, and a person took it off them.
+DisplacedBy = Literal["cancelled", "misconnected", "diverted", "oversold", "late", "requested"]
 
 
 class Trip(Struct, frozen=True, omit_defaults=True, cache_hash=True, gc=False):
@@ -49,6 +50,8 @@ class Party(Struct, frozen=True, omit_defaults=True, gc=False):
     # A party that is ticketed, or has left on its last leg, has a fixed journey and is no longer ours to move.
     status: Literal["open", "ticketed", "flown"] = "open"
     fixed: Journey | None = None
+    was_rebooked: bool = False  # Whether `booked` is no longer what it had when it was first displaced.
+    is_placed: bool = False  # Whether a person has said that it stands where its trip now starts.
 
     @property
     def booked_cabins(self) -> tuple[str, ...]:

@@ -52,7 +52,8 @@ class Timetable:
         key_with_needs = (key, trip.is_minor, trip.is_assisted, trip.stops)
         if (routes := self._routes.get(key_with_needs)) is None:
             if barred:
-                routes = [route for route in self.routes(trip) if barred.isdisjoint([leg.id for leg in route.legs])]
+                # The empty id stands for a journey that is all by ground.
+                routes = [each for each in self.routes(trip) if barred.isdisjoint([f.id for f in each.legs] or [""])]
             else:
                 found = (self.rules.route(trip, legs) for legs in _Walk(self, trip).candidates())
                 routes = [route for route in found if not self.rules.journey_breach(trip, route)]

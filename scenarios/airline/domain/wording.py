@@ -12,6 +12,7 @@ CAUSES: dict[DisplacedBy, str] = {
     "diverted": "A flight was diverted",
     "oversold": "Its cabin is oversold",
     "late": "Its flights are delayed",
+    "requested": "The desk took it off its flights",
 }
 
 

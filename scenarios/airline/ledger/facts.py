@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -31,6 +32,19 @@ class UsedRooms(Struct, frozen=True):
     cost: int
 
 
+class Recorded(Struct, frozen=True, omit_defaults=True):
+    """What a person recorded about one trip. Who, and why, are the amendment's `by` and `reason`.
+
+    A trip that is refunded, handled or split is also among the update's `gone`, if it was displaced. One that is
+    accepted is pinned. The party need not be in the plan: a need can be recorded for a trip that nothing has disturbed.
+    """
+
+    party: str
+    what: Literal["accepted", "declined", "refunded", "handled", "ready", "at", "needs", "split", "room"]
+    words: str  # To follow the party's name, such as `declined TM104`.
+    into: tuple[str, ...] = ()  # Of a split: the same trip of each part. The Nth part of REF is the booking REF/N.
+
+
 class Disruption(Struct, frozen=True):
     opened: int  # The first `now`. Pseudonyms depend on it, so that logs of different days cannot be joined.
     terms: Terms
@@ -58,6 +72,7 @@ class Update(Struct, frozen=True, omit_defaults=True):
     gone: tuple[str, ...] = ()
     used_rooms: tuple[UsedRooms, ...] = ()
     lost: dict[str, str] = {}  # Why each party that loses its journey does, in words.
+    recorded: tuple[Recorded, ...] = ()
 
 
 def updated(facts: Disruption, update: Update) -> Disruption:
