@@ -66,6 +66,7 @@ def test_the_librarys_wheel_holds_society_alone_and_negotiates(repository, tmp_p
     assert "signed" in example.stdout, example.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.server
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_it_runs_outside_the_checkout_beside_the_users_own_modules(source, repository, tmp_path):

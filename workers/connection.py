@@ -7,6 +7,7 @@ import secrets
 import time
 from datetime import timedelta
 from functools import cache
+from io import TextIOWrapper
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from typing import Any
@@ -45,9 +46,15 @@ def _runtime() -> Runtime:
     return Runtime(telemetry=TelemetryConfig(logging=logs), worker_heartbeat_interval=None)
 
 
+class _LogFile(RotatingFileHandler):
+    def _open(self) -> TextIOWrapper:
+        Path(self.baseFilename).parent.mkdir(0o700, parents=True, exist_ok=True)  # A worker may have needed no home.
+        return super()._open()
+
+
 def log_sdk_warnings(file: Path) -> None:
     """The SDK warns of each failed attempt and poll. A command reports the cause once, in its own words."""
-    handler = RotatingFileHandler(file, maxBytes=5_000_000, backupCount=1, encoding="utf-8", delay=True)
+    handler = _LogFile(file, maxBytes=5_000_000, backupCount=1, encoding="utf-8", delay=True)
     handler.setFormatter(logging.Formatter("%(asctime)s %(process)d %(levelname)s %(name)s: %(message)s"))
     SDK_LOG.handlers = [handler]
 

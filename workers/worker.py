@@ -68,7 +68,7 @@ def run_until_done(work: Coroutine[Any, Any, T]) -> T:
 @asynccontextmanager
 async def session(engine: Engine, home: Home, *, with_worker: bool = True) -> AsyncIterator[Client]:
     """A client, with a worker beside it if wanted. A private server that dies meanwhile is started again."""
-    log_sdk_warnings(home.folder() / "temporal-sdk.log")
+    log_sdk_warnings(home.path / "temporal-sdk.log")
     client = await connect(engine)
     try:
         async with asyncio.TaskGroup() as tasks:

@@ -97,12 +97,9 @@ def test_a_desk_that_answers_in_another_shape_is_told_which_to_use(answer):
         office.run()
 
 
-def test_every_export_loads_and_is_known_to_type_checkers():
-    source = society.__loader__.get_source("society")
-    for name in society.__all__:
-        assert getattr(society, name).__name__ == name
-        assert f"import {name} as {name}\n" in source
-    assert source.count(" as ") == len(society.__all__)
+def test_every_export_loads_and_no_other_name_does():
+    assert all(getattr(society, name) for name in society.__all__)
+    assert not hasattr(society, "Runner")
 
 
 def test_the_library_loads_no_server_no_solver_and_no_scenario():

@@ -59,6 +59,7 @@ def crashes(tarmac, command, transaction, is_after):
     return False
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_after", [False, True], ids=["before", "after"])
 @pytest.mark.parametrize("database", ["sqlite", "postgres"])
 def test_a_crash_at_any_transaction_of_a_run_leaves_the_same_log(database, is_after, tmp_path, request):
@@ -80,6 +81,7 @@ def test_a_crash_at_any_transaction_of_a_run_leaves_the_same_log(database, is_af
     assert transaction > steps  # Making the tables and the run are transactions too.
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["update", "override", "close"])
 def test_a_crash_while_a_request_enters_a_run_leaves_the_same_log(kind, tmp_path):
     news = shutil.copytree(HUB_SMALL, tmp_path / "news")

@@ -31,6 +31,7 @@ def test_both_engines_write_the_same_log_whatever_the_hash_seed(finished, tmp_pa
     assert not [each.id for each in hub_small().bookings if each.id.encode() in log]
 
 
+@pytest.mark.slow
 def test_verify_and_replay_change_nothing_and_replay_needs_no_solver(finished, tmp_path):
     tarmac, out = finished
     (tmp_path / "highspy.py").write_text("raise RuntimeError('the solver was loaded')")
@@ -43,6 +44,7 @@ def test_verify_and_replay_change_nothing_and_replay_needs_no_solver(finished, t
         assert (tmp_path / "again" / name).read_bytes() == (out / name).read_bytes()
 
 
+@pytest.mark.slow
 def test_a_forged_or_missing_log_fails_and_nothing_is_created(finished, tmp_path):
     tarmac, out = finished
     honest = [json.loads(line) for line in (out / "log.jsonl").read_text().splitlines()]

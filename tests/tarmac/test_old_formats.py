@@ -143,6 +143,7 @@ def test_a_migrated_database_has_the_schema_of_a_new_one(upgraded, tmp_path):
     assert {run.format for run in migrated.runs()} == {1}
 
 
+@pytest.mark.slow
 def test_closed_runs_of_every_scenario_verify_and_give_the_same_plan(upgraded):
     closed = [run for run in Store(upgraded.url).runs() if run.next_step is None]
     assert {run.scenario for run in closed} == {"airline", "the-machine", "plain"}
@@ -153,6 +154,7 @@ def test_closed_runs_of_every_scenario_verify_and_give_the_same_plan(upgraded):
         assert run.scenario != "airline" or upgraded.plan == PLANS[run.id]
 
 
+@pytest.mark.slow
 def test_an_open_run_stays_as_it_is_until_it_takes_news_and_then_keeps_its_promises(upgraded):
     upgraded("resume", "at-rest")
     assert upgraded.plan == PLANS["at-rest"]

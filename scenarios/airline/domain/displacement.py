@@ -203,9 +203,7 @@ class Assessor:
         limit, last = trip.booking.max_delay, trip.legs[-1]
         latest = due + (self._terms.max_delay if limit is None else limit)
         if is_late:
-            worth_moving = last.arrives - self._rulebook.trips.worth_moving_minutes
-            rescue = trip.deadline if trip.deadline is not None and trip.deadline < last.arrives else worth_moving
-            return min(latest, max(worth_moving, rescue))
+            return min(latest, self.rules.worth_moving_by(last.arrives, trip.deadline))
         if trip.after:
             onward = trip.after.legs[0]
             return min(latest, onward.scheduled_departure - self.rules.change_time(last, onward))

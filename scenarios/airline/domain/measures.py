@@ -106,6 +106,17 @@ class Measures:
             harms = self._harms[key] = [tuple(self.shares(traveller, toll)[:MOVED]) for toll in tolls]
         return harms
 
+    def floor(self, trip: Trip, promised: Route | None) -> int:
+        """A party that is given anything but its promise counts as `moved`, unless it then arrives by this time."""
+        if promised is None:
+            return NO_DEADLINE
+        return (
+            self.rules.worth_moving_by(promised.arrives, trip.deadline) if self._rulebook.trips.promises_improve else 0
+        )
+
+    def is_moved(self, trip: Trip, promised: Route | None, other: Route | None) -> bool:
+        return promised is not None and (other is None or other.arrives > self.floor(trip, promised))
+
     def shares(self, traveller: Traveller, toll: Toll, is_moved: Figure = False) -> list[Figure]:
         """The party's share of each measure, in order."""
         passengers, is_unseated = traveller.passengers, toll.is_seated == 0

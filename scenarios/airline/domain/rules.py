@@ -93,6 +93,11 @@ class Rules:
         is_exempt = is_tight and not onward[0].has_left(terms.now)
         return replace(trip, ready=ready, waits_from=waits_from, onward=trip.onward if is_exempt else ())
 
+    def worth_moving_by(self, arrives: int, deadline: int | None) -> int:
+        """The latest arrival for which a party gives up a journey: well before it, or by a deadline that it misses."""
+        sooner = arrives - self.rulebook.trips.worth_moving_minutes
+        return max(sooner, deadline) if deadline is not None and deadline < arrives else sooner
+
     def route(self, trip: Trip, legs: tuple[Flight, ...]) -> Route:
         """The trip on these flights, legal or not. A transfer that the case does not list takes no time."""
         if not legs:

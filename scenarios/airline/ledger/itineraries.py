@@ -199,11 +199,17 @@ class Itineraries(World):
         trip = self.trip_on(subject, claim)
         if subject not in self.trips:
             return self.scoring.score(trip, *self.itinerary(subject, None))
-        is_moved = subject in self.promised and not self.promised[subject].asks_the_same(claim)
+        is_moved = subject in self.promised and self.breaks_promise(subject, claim)
         key = trip, tuple(claim.wants) if claim else None, is_moved
         if (cost := self._costs.get(key)) is None:
             cost = self._costs[key] = self.scoring.score(trip, *self.itinerary(subject, claim), is_moved=is_moved)
         return cost
+
+    def breaks_promise(self, party: str, claim: Claim | None) -> bool:
+        if (promise := self.promised.get(party)) is None or promise.asks_the_same(claim):
+            return False
+        routes = (self.itinerary(party, each).route for each in (promise, claim))
+        return self.scoring.is_moved(self.trips[party], *routes)
 
     def is_promised(self, claim: Claim) -> bool:
         return claim.subject in self.promised and claim.asks_the_same(self.promised[claim.subject])

@@ -23,7 +23,7 @@ def referrals(world: Itineraries, holdings: HoldingsView, subjects: Collection[s
     for party in subjects:
         if (trip := world.trips.get(party)) is None or party in holdings.pinned:
             continue
-        if party in world.promised and not world.promised[party].asks_the_same(holdings.held.get(party)):
+        if world.breaks_promise(party, holdings.held.get(party)):
             found.append(_moved(world, holdings, party))
         if party in world.earlier_trips and world.waits_for(party, holdings.held):
             continue  # No seat would serve it.

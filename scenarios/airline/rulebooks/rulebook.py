@@ -59,6 +59,7 @@ class Trips(Section, frozen=True):
     airport_change_minutes: Minutes  # Between two booked flights, where ground.csv has no row.
     beside_km: Annotated[int, Meta(ge=0, le=1000)]
     worth_moving_minutes: Annotated[int, Meta(ge=1, le=24 * 60)]  # What a late trip must gain by a new journey.
+    promises_improve: bool  # Whether a planned journey, too, is exchanged for one that is worth moving to.
     skipped_stay_minutes: Minutes  # A person is told when a new journey skips a longer booked stay.
 
 

@@ -98,7 +98,9 @@ class Model:
 
         travellers = [self._scoring.traveller(cohort.trip) for cohort in self._cohorts]
         who = np.array(travellers, np.int64).reshape(-1, len(Traveller._fields))[owner]
-        is_moved = np.array([cohort.promised is not None for cohort in self._cohorts], bool)[owner]
+        timetable = self._problem.timetable
+        floors = [self._scoring.floor(each.trip, timetable.route(each.trip, each.promised)) for each in self._cohorts]
+        is_moved = Toll(*tolls.T).arrives > np.array(floors, np.int64)[owner]
         scores = np.array(self._scoring.shares(Traveller(*who.T), Toll(*tolls.T), is_moved), float)
         costs = scores - self._given_nothing.T[:, owner]
         columns = self._builder.add_columns(self._parties[owner], costs, self._sizes[owner])

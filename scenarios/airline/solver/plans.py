@@ -14,7 +14,8 @@ Allotment = list[Counter[Journey | None]]  # For each of a component's cohorts, 
 
 
 def journey_score(problem: Problem, cohort: TripGroup, journey: Journey | None) -> Score:
-    route, is_moved = problem.timetable.route(cohort.trip, journey), cohort.promised not in (None, journey)
+    route, promised = (problem.timetable.route(cohort.trip, each) for each in (journey, cohort.promised))
+    is_moved = journey != cohort.promised and problem.scoring.is_moved(cohort.trip, promised, route)
     return problem.scoring.score(cohort.trip, journey, route, is_moved=is_moved)
 
 

@@ -24,7 +24,7 @@ class Demand:
 
     trip: Trip
     standing: Sequence[Journey | None]  # What each party has now. Together, demands' journeys are a legal plan.
-    promised: Journey | None = None  # If there is one, each party that gets anything else counts as `moved`.
+    promised: Journey | None = None  # If there is one, a party that gets anything but it, or better, is `moved`.
     barred: frozenset[str] = frozenset()  # Flights that these parties may not take.
     # The places of the demands that must be seated if this one is to have a new journey. All of them are of one party.
     earlier: tuple[int, ...] = ()

@@ -168,7 +168,8 @@ def options(problem: Problem, demand: Demand) -> list[Journey | None]:
 
 
 def score_of(problem: Problem, demand: Demand, journey: Journey | None) -> tuple[int, ...]:
-    route, is_moved = problem.timetable.route(demand.trip, journey), demand.promised not in (None, journey)
+    route, promised = (problem.timetable.route(demand.trip, each) for each in (journey, demand.promised))
+    is_moved = demand.promised not in (None, journey) and not (route and is_better(route, promised, demand.trip))
     return problem.scoring.score(demand.trip, journey, route, is_moved=is_moved)
 
 
@@ -228,3 +229,9 @@ def _optimum_with(problem: Problem, flying: frozenset[str]) -> tuple[int, ...]:
         return min(totals, default=None)
 
     return best_from(0, tuple(problem.seats[seat] for seat in seats), frozenset())
+
+
+def is_better(route, promised, trip):
+    """By the margin of hard rule 8."""
+    rescues = trip.deadline is not None and route.arrives <= trip.deadline < promised.arrives
+    return rescues or route.arrives <= promised.arrives - 60

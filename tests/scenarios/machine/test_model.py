@@ -25,6 +25,7 @@ def run(tmp_path):
     return against
 
 
+@pytest.mark.slow
 def test_a_wasteful_solution_in_thirty_turns_keeps_to_its_tokens_and_the_log_holds_every_request(run, tmp_path):
     with StandIn(dawdling) as server:
         summary = run(server)

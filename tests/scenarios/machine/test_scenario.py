@@ -31,6 +31,7 @@ def test_a_model_plays_on_temporal(temporal_address, tmp_path):
     assert here(tarmac, "verify", tmp_path / "out" / "log.jsonl", "--history") == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_after", [False, True], ids=["before", "after"])
 def test_a_crash_at_a_transaction_leaves_the_same_log(is_after, tmp_path):
     expected = b"".join(logged())

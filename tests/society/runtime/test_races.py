@@ -3,6 +3,8 @@ import random
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from society.ledger.claims import Claim
 from society.runtime.claim_ledger import ClaimLedger
 from society.runtime.runner import Runner
@@ -27,6 +29,7 @@ def seat(party, *flights):
     return Claim("rebooking", "seat", party, dict.fromkeys(flights, 1))
 
 
+@pytest.mark.slow
 def test_of_32_threads_one_gets_the_last_seat(database_url):
     ledger = ClaimLedger(database_url)
     for flight in map(str, range(HEATS)):
@@ -46,6 +49,7 @@ def race_in_process(url, number, line, results):
         results.put((flight, number, ledger.claim(seat(f"{flight}/{number}", flight))))
 
 
+@pytest.mark.slow
 def test_of_8_processes_one_gets_the_last_seat(database_url):
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload([__name__, "psycopg", "sqlalchemy.dialects.postgresql"])
@@ -77,6 +81,7 @@ def test_claims_on_the_same_flights_in_any_order_never_deadlock(database_url):
     assert ledger.free() == {flight: 6 - sum(flight in claim.wants for claim in held) for flight in capacity}
 
 
+@pytest.mark.slow
 def test_workers_that_race_through_one_run_store_each_step_once(database_url):
     shared, alone = Negotiated(hub_small(), url=database_url, finish=False), Negotiated(hub_small())
     race(6, lambda _: Runner(Store(database_url), KEYS).finish(shared.id))

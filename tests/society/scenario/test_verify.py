@@ -92,6 +92,7 @@ def places(value):
             yield from places(inner)
 
 
+@pytest.mark.slow
 def test_signed_nonsense_is_a_violation_and_never_a_crash():
     run = Steered(hub_small(), keep_open=True)
     run.update(changed(hub_small(), TM32={"status": "cancelled"}))

@@ -80,10 +80,12 @@ def proof(request, monkeypatch):
         monkeypatch.setattr(remedies, "SOLVED_UP_TO", 0)
 
 
+@pytest.mark.slow
 def test_every_remedy_on_hub_small_works(proof):
     assert try_remedies(hub_small())["seats"] >= 10
 
 
+@pytest.mark.slow
 def test_every_kind_of_remedy_works_on_varied_cases(proof):
     case = hub_small()
     unprotected = replace(case, bookings=tuple(each for each in case.bookings if each.id >= "EEE555"))
@@ -96,10 +98,12 @@ def test_every_kind_of_remedy_works_on_varied_cases(proof):
     assert tried.keys() == {"seats", "deadline", "max_delay_hours", "split"}
 
 
+@pytest.mark.slow
 def test_remedies_work_with_every_rule_in_play(proof):
     assert sum((try_remedies(random_case(seed)) for seed in range(20)), Counter()).keys() >= {"seats", "oversale"}
 
 
+@pytest.mark.slow
 def test_remedies_work_among_many_equal_parties():
     def two_unseated(run):
         return [trip for trip in run.trips if not run.placement(*trip).is_seated][:2]

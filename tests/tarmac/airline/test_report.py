@@ -52,6 +52,7 @@ def test_it_leads_with_the_outcome_and_the_exceptions_and_asks_for_nothing_else(
             expect(report.locator(f"#entry-{entry.seq}")).to_contain_text(text)
 
 
+@pytest.mark.slow
 def test_the_search_works_by_keyboard(run, show):
     report = show(run)
     cards = report.locator("article")
@@ -111,6 +112,7 @@ def test_each_trip_has_its_own_card_and_an_oversold_cabin_has_none(show):
     expect(report.locator("article")).to_have_count(1)
 
 
+@pytest.mark.slow
 def test_a_long_result_comes_a_few_at_a_time(show):
     report = show(Rendered(GENERATORS["storm-dfw"](0)))
     report.fill("#query", "dfw")
@@ -155,6 +157,7 @@ def test_a_run_with_no_desks_or_no_rulings_has_a_report(arm):
     assert ("No desk took part" in report) == (arm == "solver")
 
 
+@pytest.mark.slow
 def test_a_run_with_a_model_shows_its_bill(tmp_path):
     with StandIn(diligent) as server:
         tarmac = Installation(tmp_path / "home", **server.environment)

@@ -25,6 +25,7 @@ def score(*run):
     return negotiated(*run).holdings.score
 
 
+@pytest.mark.slow
 @each_scenario
 def test_society_equals_solver_on_every_head_count_and_is_never_worse_than_greedy(scenario):
     for seed in SEEDS:
@@ -44,6 +45,7 @@ def test_before_its_sweep_society_fails_no_more_protected_passengers_than_solver
     assert len(short) <= 1, short
 
 
+@pytest.mark.slow
 @each_scenario
 def test_no_strategy_costs_a_protected_passenger_a_seat(scenario):
     runs = [(seed, "strategic") for seed in range(0, 10, 2)] + [(2, arm) for arm in DEVIATIONS]

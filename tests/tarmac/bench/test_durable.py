@@ -51,6 +51,7 @@ def events(log):
     return [event for segment in history_beside(log) for event in json.loads(segment)["events"]]
 
 
+@pytest.mark.slow
 @pytest.mark.timeout(900)
 def test_sixty_runs_on_two_workers_survive_a_kill_and_redo_nothing(durable, tmp_path):
     out = tmp_path / "out"
@@ -84,6 +85,7 @@ def test_sixty_runs_on_two_workers_survive_a_kill_and_redo_nothing(durable, tmp_
     assert without_timings(table, "verified") == without_timings(rows(tmp_path / "again/runs.csv"), "verified")
 
 
+@pytest.mark.slow
 def test_a_failed_run_is_reported_and_tried_again_and_a_stand_in_is_not_called_qwen(durable, tmp_path):
     out = tmp_path / "out"
     with StandIn(diligent) as server:
@@ -108,6 +110,7 @@ def test_a_failed_run_is_reported_and_tried_again_and_a_stand_in_is_not_called_q
         assert "qwen" not in text.replace(disclaimer, "").replace(str(out), "").lower()
 
 
+@pytest.mark.slow
 def test_batches_hold_many_runs_resend_failed_lines_and_survive_a_kill_while_submitting(durable, tmp_path):
     command, submitted, spoilt = ("bench", "--out", tmp_path / "out", *LIVE, "--batch"), threading.Event(), {}
 
@@ -138,6 +141,7 @@ def test_batches_hold_many_runs_resend_failed_lines_and_survive_a_kill_while_sub
     assert sum(int(row["batched_calls"]) for row in rows(tmp_path / "out/runs.csv")) == len(sent) == len(server.chats)
 
 
+@pytest.mark.slow
 def test_a_refused_batch_fails_its_runs_rather_than_pay_for_live_calls(durable, tmp_path):
     with StandIn(diligent) as server:
         durable.environment |= server.environment | {"DASHSCOPE_API_KEY": "sk-wrong-0123456789"}

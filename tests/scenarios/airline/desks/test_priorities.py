@@ -105,6 +105,7 @@ def test_a_rulebook_calls_law_only_what_law_settles(name):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(6))
 def test_which_protected_parties_fail_does_not_depend_on_how_the_desks_played(seed):
     def fates(arm):

@@ -36,6 +36,7 @@ def test_every_flight_with_seats_for_sale_is_an_option_for_somebody(scenario):
         assert {flight.id for flight in GENERATORS[scenario](seed).flights if max(flight.free) > 0} <= offered
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scenario", GENERATORS)
 def test_ten_seeds_have_ten_optima(scenario):
     assert len({negotiated(scenario, seed, "solver").holdings.score for seed in SEEDS}) == 10
@@ -58,10 +59,12 @@ def test_the_storm_is_as_described(seed):
     assert deadlocks("storm-dfw", seed)
 
 
+@pytest.mark.slow
 def test_quiet_evenings_at_the_hub_often_have_no_deadlock():
     assert sum(not deadlocks("hub-bank", seed) for seed in range(1, 20, 2)) >= 6
 
 
+@pytest.mark.slow
 def test_busy_evenings_at_the_hub_give_real_wait_for_cycles():
     with_cycles = 0
     for seed in range(0, 30, 2):
@@ -105,6 +108,7 @@ def test_the_hub_has_returns_a_diversion_a_long_delay_a_nearby_airport_and_a_par
     assert min(seeds_with.values()) >= 3, seeds_with
 
 
+@pytest.mark.slow
 def test_the_evening_has_an_oversold_cabin_and_returns_that_wait_for_the_journey_out():
     seeds_with = Counter()
     for seed in SEEDS:

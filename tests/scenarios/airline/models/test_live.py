@@ -24,6 +24,7 @@ def head_counts(summary):
     return [summary[measure] for measure in HEAD_COUNTS]
 
 
+@pytest.mark.slow
 def test_two_scripts_give_two_plans_before_the_sweep_and_one_optimum_after_it(live):
     storm = GENERATORS["storm-dfw"](7)
     keen, slack = (live(storm, script)[0].summary() for script in (diligent, grudging))
@@ -33,6 +34,7 @@ def test_two_scripts_give_two_plans_before_the_sweep_and_one_optimum_after_it(li
     assert (keen["model"]["fallbacks"], keen["model"]["share_of_moves"]) == (0, 1)
 
 
+@pytest.mark.slow
 def test_the_duty_managers_choice_and_reason_are_what_is_signed(live):
     def stubborn(body):
         return grudging(body) if speaker(body) == "duty-manager" else diligent(body)
@@ -42,6 +44,7 @@ def test_the_duty_managers_choice_and_reason_are_what_is_signed(live):
     assert first[chosen[0]][1].allocation != last[chosen[0]][1].allocation
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_a_storm_keeps_within_its_calls_and_tokens(live, seed):
     _, server = live(GENERATORS["storm-dfw"](seed), diligent)
@@ -62,6 +65,7 @@ def test_a_storm_keeps_within_its_calls_and_tokens(live, seed):
     assert min(shared) >= 1024
 
 
+@pytest.mark.slow
 def test_a_large_case_keeps_within_its_calls_and_the_size_of_a_prompt(live):
     storms = [GENERATORS["storm-dfw"](seed) for seed in range(40)]
     procedure, server = live(side_by_side(storms), diligent)
@@ -118,6 +122,7 @@ def test_a_desk_with_nothing_to_decide_is_not_called(live):
     assert {speaker(body) for body in server.chats} <= {"crew-legality", "gate-ground"}
 
 
+@pytest.mark.slow
 def test_with_no_embeddings_the_duty_manager_reads_the_whole_rulebook(live):
     storm = GENERATORS["storm-dfw"](7)
     counts = []
@@ -153,6 +158,7 @@ def test_an_illegal_answer_is_retried_with_the_reason_and_then_the_policy_takes_
     assert [claim for claim in first_round if claim.desk == "rebooking"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("embedding", ["text-embedding-v4", None])
 def test_a_long_rulebook_in_chinese_is_read_as_it_is_and_within_the_limits(live, embedding):
     storm = GENERATORS["storm-dfw"](7)
@@ -175,6 +181,7 @@ def test_a_run_that_its_policies_carried_fails(live):
         live(hub_small(), lambda body: Says("I would rather not."))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(12))
 def test_whatever_the_model_says_the_log_verifies_and_the_plan_is_optimal(live, seed):
     def wild(body):

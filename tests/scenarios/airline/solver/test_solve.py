@@ -53,6 +53,7 @@ def test_promises_bars_and_committed_extras_get_the_optimum(seed):
     assert solution.gaps == PROVEN
 
 
+@pytest.mark.slow
 def test_branching_closes_the_gaps_that_the_relaxation_leaves(monkeypatch):
     searches, branch = [], HighsModel.branch
     monkeypatch.setattr(HighsModel, "branch", lambda *arguments: searches.append(1) or branch(*arguments))
@@ -72,6 +73,7 @@ def test_the_proof_needs_no_luck_in_the_dive(seed, monkeypatch):
     assert solution.gaps == PROVEN
 
 
+@pytest.mark.slow
 def test_the_search_widens_until_it_proves_the_same_head_counts(monkeypatch):
     problem = shuttle_problem(3, markets=1, flights=40, parties=150, sizes=MIXED)
     expected = checked_total(problem, solve(problem))
@@ -89,6 +91,7 @@ def test_the_search_widens_until_it_proves_the_same_head_counts(monkeypatch):
     assert solution.gaps[:-1] == PROVEN[:-1]
 
 
+@pytest.mark.slow
 def test_gaps_cover_the_distance_to_the_optimum_when_effort_runs_out(monkeypatch):
     monkeypatch.setattr(effort, "EXACT", effort.Effort(0, 0, (), small=0))
     monkeypatch.setattr(search.Search, "_neighbourhoods", lambda *_: ())
@@ -141,6 +144,7 @@ def test_threads_and_cores_do_not_change_the_solution(monkeypatch):
         assert list(pool.map(solve, [large_problem(), problem])) == [alone, alone]
 
 
+@pytest.mark.slow
 def test_the_hash_seed_does_not_change_the_solution():
     code = (
         "from scenarios.airline.solver.solve import solve\n"

@@ -3,12 +3,13 @@
 from collections import Counter
 from random import Random
 
+import pytest
 from msgspec.structs import replace
 
 from scenarios.airline.domain.case import CABINS
 from scenarios.airline.domain.parties import booking_of
 from scenarios.airline.ledger import names
-from tests.scenarios.airline.brute_force import AIRPORTS, legal_routes, random_case
+from tests.scenarios.airline.brute_force import AIRPORTS, is_better, legal_routes, random_case
 from tests.scenarios.airline.cases import Steered, changed, random_case_with_hotels
 from tests.scenarios.airline.oracle import Oracle
 
@@ -138,10 +139,14 @@ class Day:
         state, after = self.run.state, self.run.travels
         episode, world = state.record.episodes[-1], state.holdings.world
         for name in (name for name in working if after[name].whole != before[name].whole):
-            self.seen["moved"] += 1
             assert name not in decided
+            party = self.run.party(name)
+            old, new = (world.itinerary(party, each.get(party)).route for each in (world.promised, state.holdings.held))
+            if old and new and is_better(new, old, world.parties[party].trip):
+                self.seen["bettered"] += 1
+                continue
+            self.seen["moved"] += 1
             if not any(not verdict.is_approved for verdict in episode.verdicts):
-                party = self.run.party(name)
                 assert party not in episode.amendment.allocation.revoke
                 rulings = [ruling.allocation for entry, ruling in state.record.rulings if entry.seq > episode.seq]
                 assert any(party in each.subjects or "extra:" in "".join(each.subjects) for each in rulings)
@@ -245,6 +250,7 @@ class Day:
         return changed(snapshot, **{booking.id: {"flights": legs, "cabins": cabins}})
 
 
+@pytest.mark.slow
 def test_every_promise_of_an_open_run_holds_on_random_days():
     seen = Counter()
     for seed in SEEDS:
@@ -253,4 +259,13 @@ def test_every_promise_of_an_open_run_holds_on_random_days():
         except AssertionError as failure:
             failure.add_note(f"Day({seed})")
             raise
-    assert seen.keys() >= {"approve", "reject", "override", "refused override", "moved", "flown", "ticketed"}
+    assert seen.keys() >= {
+        "approve",
+        "reject",
+        "override",
+        "refused override",
+        "moved",
+        "bettered",
+        "flown",
+        "ticketed",
+    }
