@@ -27,7 +27,10 @@ class Holdings:
         self._places: dict[str, int] = {}
         self._granted = 0
         self._claims_digest: str | None = None
-        self._score = total((world.cost(subject, None) for subject in world.subjects), len(world.measures))
+        costs = [world.cost(subject, None) for subject in world.subjects]
+        if set(map(len, costs)) - {len(world.measures)}:
+            raise ValueError(f"The world's `cost` must give one number for each of its measures, {world.measures}")
+        self._score = total(costs, len(world.measures))
         self._unscored: dict[str, Claim | None] = {}  # What `_score` still counts for subjects changed since.
         for claim in world.fallbacks.values():
             self._grant(claim)

@@ -61,7 +61,10 @@ class Runner:
         """Stores a new run, or finds the one that the same input started."""
         if run_id is not None and not RUN_ID.fullmatch(run_id):
             raise BadInput("A run id is up to 100 letters, digits, dots, dashes and underscores.")
-        form = Raw(canonical(facts))
+        try:
+            form = Raw(canonical(facts))
+        except (ValueError, TypeError) as error:
+            raise BadInput(f"A scenario's facts must be JSON with no floats: {error}.") from None
 
         def opening_in(log_format: int) -> tuple[Opening, Entry]:
             identity = [log_format, scenario.name, self.keys.public, settings, hashlib.sha256(form).hexdigest()]
@@ -199,12 +202,20 @@ class Runner:
             capacity=_changed(capacity, capacity_after),
             records=context.records.changed,
         )
-        if outcome.next and (outcome.next.name in RESERVED or self.store.receipt(outcome.next) or outcome.next == step):
-            raise RunFailed(f"{outcome.next} cannot come next. Each step needs a round and name of its own.")
+        self._check_outcome(procedure, step, outcome.next, [entry.kind for entry in context.written])
         if not self.store.commit(run, finished):
             return None
         loaded.procedure, loaded.head = procedure, context.head
         return finished.receipt
+
+    def _check_outcome(self, procedure: Procedure, step: Step, following: Step | None, kinds: Sequence[str]) -> None:
+        """A slip in a scenario's steps would otherwise loop for ever, or show only when its log is verified."""
+        if following and (following == step or following.name in RESERVED or self.store.receipt(following)):
+            raise RunFailed(f"{following} cannot come next. Each step needs a round and name of its own.")
+        if not following and "closing" not in kinds:
+            raise RunFailed(f"The step {step.name!r} ends the run without writing a `closing` entry.")
+        if not procedure.may_write(step.name, kinds):
+            raise RunFailed(f"The step {step.name!r} wrote {kinds}, which its procedure's `may_write` does not allow.")
 
     def note_failure(self, run_id: str, error: Exception) -> None:
         """Keeps the cause of a fault that cannot pass, where `status` and other machines can read it."""

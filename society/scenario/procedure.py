@@ -144,6 +144,11 @@ def installed_scenario(name: str) -> Scenario:
     from importlib.metadata import entry_points
 
     for point in entry_points(group=ENTRY_POINTS, name=name):
-        scenario: Scenario = point.load()()
+        try:
+            scenario: Scenario = point.load()()
+        except (ImportError, AttributeError) as error:
+            raise BadInput(f"The entry point `{name} = {point.value}` cannot be loaded: {error}.") from None
         return scenario
-    raise UnknownScenario(f"No scenario named {name!r} is installed. Install the package that provides it.")
+    raise UnknownScenario(
+        f"No scenario named {name!r} is installed. Install a package with an entry point in `{ENTRY_POINTS}`."
+    )

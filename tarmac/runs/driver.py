@@ -19,7 +19,8 @@ class Driver:
 
     def drive(self, run: Run) -> tuple[Run, list[bytes]]:
         """The run once it is closed or waits for a person, and its history on Temporal."""
-        self.say(f"Run {run.id}, {'going on' if run.steps else 'from the start'}. Engine: {self.engine.description}.")
+        stage = "from the start" if not run.steps else "going on" if run.next_step else "finished before"
+        self.say(f"Run {run.id}, {stage}. Engine: {self.engine.description}.")
         self._told = run.steps
         try:
             return self._inline(run) if self.engine.name == "inline" else self._on_temporal(run)

@@ -42,10 +42,12 @@ def test_a_snapshot_with_no_news_changes_nothing():
     assert run.reasons == {}
 
 
-def test_a_working_journey_is_not_moved_for_comfort_or_for_more_heads():
+def test_a_working_journey_is_not_moved_for_comfort_or_for_more_heads_but_to_one_an_hour_better():
     start = case(flight("F2", "18:00", 2), ANY)
-    run = after(start, changed(start, flight("F1", "14:00", 1), booking("PAIR", 2)))
+    run = after(start, changed(start, flight("F1", "17:01", 1), booking("PAIR", 2)))
     assert run.plan == {"ANY": "F2", "PAIR": ""}
+    run = after(start, changed(start, flight("F1", "17:00", 1), booking("PAIR", 2)))
+    assert run.plan == {"ANY": "F1", "PAIR": "F2"}
 
 
 def test_a_working_journey_is_moved_by_a_ruling_to_save_a_protected_party():
