@@ -142,9 +142,7 @@ class Negotiation(Procedure):
     def _brains(self, context: Context) -> tuple[dict[str, Desk], Mediator]:
         desks, mediator = self.scenario.brains(self, context)
         if sorted(names := [desk.name for desk in desks]) != sorted(self.state.charter.desks):
-            raise RunFailed(
-                f"The scenario seats the desks {names}, and its charter names {[*self.state.charter.desks]}."
-            )
+            raise RunFailed(f"The scenario seats {names}, and its charter names {[*self.state.charter.desks]}.")
         return {desk.name: desk for desk in desks}, mediator
 
     def _upgrade(self) -> Upgrade | None:

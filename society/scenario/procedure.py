@@ -9,7 +9,7 @@ from typing import Any
 
 from msgspec import Raw
 
-from society.errors import UnknownScenario
+from society.errors import BadInput, UnknownScenario
 from society.ledger.claims import Referral
 from society.ledger.holdings import Holdings
 from society.log.chain import Entry, Head
@@ -149,6 +149,4 @@ def installed_scenario(name: str) -> Scenario:
         except (ImportError, AttributeError) as error:
             raise BadInput(f"The entry point `{name} = {point.value}` cannot be loaded: {error}.") from None
         return scenario
-    raise UnknownScenario(
-        f"No scenario named {name!r} is installed. Install a package with an entry point in `{ENTRY_POINTS}`."
-    )
+    raise UnknownScenario(f"No scenario named {name!r} is installed. Its package must list it in `{ENTRY_POINTS}`.")
