@@ -50,7 +50,7 @@ class Schedule(NamedTuple):
     clocks: Clocks | None = None  # None, with no flights, once the case has a fault.
 
 
-def read_flights(table: Table, clock: Clock, terms: Terms | None) -> Schedule:
+def read_flights(table: Table, clock: Clock, terms: Terms | None, known: Sequence[Flight] = ()) -> Schedule:
     ids = table.ids()
     origins, destinations = table.read("origin", airport_code), table.read("destination", airport_code)
     departures = read_times(table, "departure", origins, clock)
@@ -77,7 +77,7 @@ def read_flights(table: Table, clock: Clock, terms: Terms | None) -> Schedule:
     states = [stated.status if stated else None for stated in statuses]
     seats = zip(*free, strict=True)
     flights = table.build(Flight, ids, origins, destinations, *times, seats, states, delays, stops, costs, diversions)
-    clocks = Clocks(flights, may_override=clock.utc_is_local)
+    clocks = Clocks((*known, *flights), may_override=clock.utc_is_local)
     flights = tuple(
         replace(flight, diverted_offset=clocks.diverted_offset(flight)) if flight.diverted_to else flight
         for flight in flights

@@ -15,7 +15,7 @@ _OTHER_DATA_SUFFIXES = ("", ".numbers", ".json", ".yaml", ".yml", ".xml", ".pdf"
 _START_AFRESH = "`tarmac init FOLDER` writes a case to start from."
 
 
-def list_folder(folder: Path) -> list[Path]:
+def list_folder(folder: Path, *, is_partial: bool = False) -> list[Path]:
     try:
         # Hidden files and Excel's lock files are not the user's.
         paths = sorted(path for path in folder.iterdir() if not path.name.startswith((".", "~$")))
@@ -23,7 +23,7 @@ def list_folder(folder: Path) -> list[Path]:
         raise BadCell("this is a file, and a case is a folder", "Give the folder that holds case.toml.") from None
     except (OSError, ValueError) as error:
         raise BadCell(f"the folder cannot be read ({_reason(error)})", f"Check its path. {_START_AFRESH}") from None
-    if not any(fold(path.stem) in ("case", "flights", "bookings") for path in paths):
+    if not is_partial and not any(fold(path.stem) in ("case", "flights", "bookings") for path in paths):
         raise BadCell("the folder holds no case.toml, flights.csv or bookings.csv", f"Check its path. {_START_AFRESH}")
     return paths
 

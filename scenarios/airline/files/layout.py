@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import islice
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from scenarios.airline.files import limits
 from scenarios.airline.files.spelling import fold, near_miss
@@ -28,6 +29,10 @@ class Layout(Struct, frozen=True):
     rare: Mapping[str, str] = {}
     has_ids: bool = True
     has_common_name: bool = False  # Then the names of the user's other files may well contain it.
+    is_partial: bool = False  # Then a row needs only its id.
+
+    def for_changes(self) -> "Layout":
+        return replace(self, is_required=False, is_partial=self.has_ids)
 
     @property
     def columns(self) -> tuple[str, ...]:

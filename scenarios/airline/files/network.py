@@ -1,5 +1,7 @@
 """airports.csv and ground.csv."""
 
+from collections.abc import Mapping
+
 from scenarios.airline.files import limits
 from scenarios.airline.files.cells import airport_code, whole_number
 from scenarios.airline.files.layout import Layout
@@ -19,8 +21,11 @@ def read_min_connections(table: Table) -> dict[str, int]:
     return dict(sorted(table.build(lambda *row: row, airports, minutes)))
 
 
-def read_ground(table: Table) -> dict[str, dict[str, int]]:
-    """Minutes from one airport to another. A row serves both ways unless the reverse has its own."""
+def read_ground(table: Table, before: Mapping[str, Mapping[str, int]] = {}) -> dict[str, dict[str, int]]:
+    """Minutes from one airport to another. A row serves both ways unless the reverse has its own.
+
+    The rows change the transfers of `before`, where a way back that took another time had a row of its own.
+    """
     starts, ends = table.read("from", airport_code), table.read("to", airport_code)
     minutes = table.read("minutes", whole_number(1, limits.GROUND_MINUTES))
     for row, (start, end) in enumerate(zip(starts, ends, strict=True)):
@@ -33,7 +38,11 @@ def read_ground(table: Table) -> dict[str, dict[str, int]]:
         table.fault(row, "to", cause, "Give each direction one row at most.")
 
     stated: dict[tuple[str, str], int] = dict(table.build(lambda *row: row, pairs, minutes))
+    old = {(start, end): time for start, times in before.items() for end, time in times.items()}
+    back = {
+        (end, start): time for (start, end), time in stated.items() if old.get((end, start)) == old.get((start, end))
+    }
     ground: dict[str, dict[str, int]] = {}
-    for (start, end), time in sorted(({(end, start): time for (start, end), time in stated.items()} | stated).items()):
+    for (start, end), time in sorted((old | back | stated).items()):
         ground.setdefault(start, {})[end] = time
     return ground

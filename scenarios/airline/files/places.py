@@ -1,6 +1,6 @@
 """Checking that all the files of a case call each airport by one code."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Set
 from contextlib import suppress
 
 from scenarios.airline.domain.airports import find_airport
@@ -12,11 +12,14 @@ from scenarios.airline.files.table import Table
 _COLUMNS = ("origin", "destination", "diverted_to", "airport", "from", "to")
 
 
-def check_airports(flights: Table, others: Sequence[Table]) -> None:
-    """A second code for an airport, or a misspelt one, would leave a row unused in silence."""
-    served = {code for _, _, code in _first_uses(flights)}
-    uses = [(table, *use) for table in (flights, *others) for use in _first_uses(table)]
-    codes = {code for *_, code in uses}
+def check_airports(tables: Mapping[str, Table], known: Set[str] = frozenset()) -> None:
+    """A second code for an airport, or a misspelt one, would leave a row unused in silence.
+
+    `known` are the airports of flights that are in the case but not in its tables.
+    """
+    uses = [(table, *use) for name, table in tables.items() if name != "bookings" for use in _first_uses(table)]
+    served = {*known, *(code for table, *_, code in uses if table.layout.name == "flights")}
+    codes = {*known, *(code for *_, code in uses)}
     has_iata_codes = any(len(code) == 3 for code in codes)
     for table, row, column, code in uses:
         if len(code) == 4 and has_iata_codes and (airport := find_airport(code)) and airport.iata in codes:

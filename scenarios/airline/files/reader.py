@@ -4,10 +4,11 @@ import gc
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 
-from scenarios.airline.domain.case import Case, Network
+from scenarios.airline.domain.case import Case, Flight, Network, Terms
 from scenarios.airline.domain.rules import Rules
 from scenarios.airline.files.booking_times import BookingTimes
 from scenarios.airline.files.bookings import BOOKINGS, Manifest, read_bookings
@@ -21,6 +22,8 @@ from scenarios.airline.files.resources import CREWS, GATES, HOTELS, read_crews, 
 from scenarios.airline.files.settings import CaseSettings, read_settings
 from scenarios.airline.files.sheets import read_rows
 from scenarios.airline.files.table import Table
+from scenarios.airline.files.times import Clock
+from scenarios.airline.rulebooks.rulebook import Rulebook
 
 _LAYOUTS = (FLIGHTS, BOOKINGS, CREWS, GATES, HOTELS, AIRPORTS, GROUND)
 
@@ -31,22 +34,52 @@ class CaseFolder(Struct, frozen=True):
     case: Case
     columns: tuple[str, ...]  # Their headers, as typed.
     notes: Mapping[str, tuple[str, ...]]  # Their cells by booking, unchanged. Empty if there are no such columns.
+    description: dict[str, Any] = {}  # How its files are written, as JSON data. It serves later snapshots too.
 
 
-def read_case(folder: Path) -> CaseFolder:
-    """Read a case, or raise a CaseError that lists all that is wrong with it."""
+class Opened(NamedTuple):
+    """A folder's settings and its tables as text. A part that is at fault is None, or left out."""
+
+    terms: Terms | None
+    rulebook: Rulebook | None
+    clock: Clock
+    description: dict[str, Any]
+    tables: dict[str, Table]
+    faults: list[Fault]
+
+    def raise_faults(self) -> None:
+        if self.faults:
+            raise CaseError(sorted(self.faults, key=lambda fault: (fault.file, fault.line or 0)))
+
+
+def read_case(folder: Path, description: Mapping[str, Any] | None = None, known: Sequence[Flight] = ()) -> CaseFolder:
+    """Read a case, or raise a CaseError that lists all that is wrong with it.
+
+    For a later snapshot of a run, `description` serves where the folder has none, and `known` flights keep their ids.
+    """
+    with _collection_paused():
+        return _read(open_folder(folder, description or {}))
+
+
+def open_folder(folder: Path, description: Mapping[str, Any], base: Case | None = None) -> Opened:
+    """With `base`, the folder holds only changes to that case."""
     try:
-        paths = list_folder(folder)
+        paths = list_folder(folder, is_partial=base is not None)
     except BadCell as problem:
         raise CaseError([problem.at(str(folder))]) from None
-    with _collection_paused():
-        return _read_files(paths)
-
-
-def _read_files(paths: Sequence[Path]) -> CaseFolder:
     faults: list[Fault] = []
-    terms, rulebook, clock = _settings(paths, faults)
-    flights, bookings, crews, gates, hotels, airports, ground = (_table(paths, layout, faults) for layout in _LAYOUTS)
+    terms, rulebook, clock = _settings(paths, faults, description, base)
+    layouts = [layout.for_changes() for layout in _LAYOUTS] if base else _LAYOUTS
+    tables = {layout.name: table for layout in layouts if (table := _table(paths, layout, faults))}
+    if not (tables or faults or any(path.name.casefold() == "case.toml" for path in paths)):
+        cause = "the folder holds no case.toml and no table of a case"
+        faults.append(Fault(str(folder), None, None, cause, "Put the changed rows in flights.csv or bookings.csv."))
+    return Opened(terms, rulebook, clock, {"utc_is_local": True} if clock.utc_is_local else {}, tables, faults)
+
+
+def _read(opened: Opened) -> CaseFolder:
+    terms, rulebook, clock, description, tables, faults = opened
+    flights, bookings, crews, gates, hotels, airports, ground = (tables.get(layout.name) for layout in _LAYOUTS)
     schedule = read_flights(flights, clock, terms) if flights else Schedule()
     network = Network(
         read_min_connections(airports) if airports else {},
@@ -62,20 +95,28 @@ def _read_files(paths: Sequence[Path]) -> CaseFolder:
         read_hotels(hotels) if hotels else (),
     )
     if flights:
-        check_airports(flights, [table for table in (crews, gates, hotels, airports, ground) if table])
-    if faults or terms is None or rulebook is None:
-        raise CaseError(sorted(faults, key=lambda fault: (fault.file, fault.line or 0)))
+        check_airports(tables)
+    opened.raise_faults()
+    assert terms
+    assert rulebook
     case = Case(terms, rulebook, schedule.flights, manifest.bookings, *resources, network)
-    return CaseFolder(case, manifest.columns, manifest.notes)
+    return CaseFolder(case, manifest.columns, manifest.notes, description)
 
 
-def _settings(paths: Sequence[Path], faults: list[Fault]) -> CaseSettings:
-    if path := find_file(paths, "case", [".toml"], faults, is_required=True):
+def _settings(
+    paths: Sequence[Path], faults: list[Fault], description: Mapping[str, Any], base: Case | None
+) -> CaseSettings:
+    standing = CaseSettings()
+    if base:
+        standing = CaseSettings(
+            base.terms, base.rulebook, Clock(base.terms.now, description.get("utc_is_local", False))
+        )
+    if path := find_file(paths, "case", [".toml"], faults, is_required=base is None):
         try:
-            return read_settings(path, faults)
+            return read_settings(path, faults, standing)
         except BadCell as problem:
             faults.append(problem.at(path.name))
-    return CaseSettings()
+    return standing
 
 
 def _table(paths: Sequence[Path], layout: Layout, faults: list[Fault]) -> Table | None:

@@ -7,6 +7,8 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from msgspec.structs import asdict
+
 from scenarios.airline.domain.case import Terms
 from scenarios.airline.files import limits
 from scenarios.airline.files.cells import hours_as_minutes, identifier, money, whole_number, yes_or_no
@@ -71,11 +73,12 @@ _KEYS: dict[str, tuple[str, Callable[[str], object]]] = {
 }
 
 
-def read_settings(path: Path, faults: list[Fault]) -> CaseSettings:
+def read_settings(path: Path, faults: list[Fault], standing: CaseSettings) -> CaseSettings:
+    """What the file leaves out is as in `standing`, if that has terms."""
     # Decimal keeps the zeros of 9.000, which may mean nine thousand.
     document = Document(path, faults, parse_float=Decimal)
-    typed_keys = _match_keys(document)
-    values: dict[str, Any] = {}
+    typed_keys = _match_keys(document, needs_now=standing.terms is None)
+    values: dict[str, Any] = asdict(standing.terms) if standing.terms else {}
     for key, typed in typed_keys.items():
         field, parse = _KEYS[key]
         try:
@@ -85,13 +88,15 @@ def read_settings(path: Path, faults: list[Fault]) -> CaseSettings:
                 raise BadCell("the value is empty", "Fill it in, or delete the line.")
         except BadCell as problem:
             document.fault([typed], problem.cause, problem.suggestion)
-    rulebook = _rulebook(values.pop("rules", "us"), path.parent, document, typed_keys.get("rules", "rules"))
-    clock = Clock(values.get("now"), values.pop("utc_is_local", False))
+    rulebook = standing.rulebook
+    if "rules" in values or rulebook is None:
+        rulebook = _rulebook(values.pop("rules", "us"), path.parent, document, typed_keys.get("rules", "rules"))
+    clock = Clock(values.get("now"), values.pop("utc_is_local", standing.clock.utc_is_local))
     values.setdefault("name", os.fsencode(path.parent.resolve().name).decode(errors="replace"))
     return CaseSettings(Terms(**values) if "now" in values else None, rulebook, clock)
 
 
-def _match_keys(document: Document) -> dict[str, str]:
+def _match_keys(document: Document, *, needs_now: bool) -> dict[str, str]:
     """Each known key that the file sets, and how it is typed there."""
     known = {fold(key): key for key in _KEYS}
     typed_keys: dict[str, str] = {}
@@ -106,7 +111,7 @@ def _match_keys(document: Document) -> dict[str, str]:
             may_hold_now |= isinstance(value, date) or (isinstance(value, dict) and "now" in value)
             suggestion = f"{did_you_mean(typed, _KEYS)}The keys, under no [heading], are {', '.join(_KEYS)}."
             document.fault([typed], f"{quote(typed)} is not a known key", suggestion)
-    if "now" not in typed_keys and not may_hold_now:
+    if needs_now and "now" not in typed_keys and not may_hold_now:
         document.fault(["now"], "the key is missing", _WRITE_NOW)
     return typed_keys
 

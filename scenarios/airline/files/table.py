@@ -62,6 +62,13 @@ class Table:
         line = self.header_line if row is None else self.lines[row]
         self.faults.append(Fault(self.file, line, column, cause, suggestion))
 
+    def keep(self, rows: Sequence[int]) -> None:
+        """Leave only these rows, in this order."""
+        self.lines = [self.lines[row] for row in rows]
+        self.columns = {column: [cells[row] for row in rows] for column, cells in self.columns.items()}
+        self.others = [(title, [cells[row] for row in rows]) for title, cells in self.others]
+        self.uneven = []
+
     def cells(self, column: str) -> Sequence[str]:
         return self.columns.get(column) or [""] * len(self.lines)
 
@@ -168,7 +175,7 @@ class Table:
                 self.fault(None, visible(title)[: limits.ID_LENGTH], cause, suggestion)
             else:
                 self.others.append((title, cells))
-        for name in self.layout.required:
+        for name in self.layout.required[: 1 if self.layout.is_partial else None]:
             if name not in self.columns and name not in self.misnamed:
                 self.fault(None, name, "the column is missing", "Add it, or rename the column that holds it.")
 
