@@ -113,7 +113,7 @@ def _booking_row(booking: Booking, flights: Mapping[str, Flight]) -> Sequence[ob
         f" {TRIP_MARK} ".join(map(" ".join, marked_parts(booking.flights, booking.trip_starts))),
         booking.passengers,
         " ".join(booking.cabins) if len(set(booking.cabins)) > 1 else booking.cabins[0],
-        " ".join(code for code, applies in needs.items() if applies),
+        " ".join([*(code for code, applies in needs.items() if applies), *booking.codes]),
         "" if booking.deadline is None else _time(booking.deadline, flights[booking.flights[-1]].destination_offset),
         "" if booking.max_delay is None else _hours(booking.max_delay),
         booking.tier or "",

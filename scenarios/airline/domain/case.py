@@ -96,6 +96,7 @@ class Booking(Struct, frozen=True, omit_defaults=True, gc=False):
     is_volunteer: bool = False
     ready: int | None = None
     trip_starts: tuple[int, ...] = ()  # The place in `flights` of each flight that follows a `/`.
+    codes: tuple[str, ...] = ()  # Those of its needs that the rulebook weighs.
 
 
 class Crew(Struct, frozen=True):

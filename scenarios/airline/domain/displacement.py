@@ -158,9 +158,10 @@ class Assessor:
         start, offset, ready, waits_from = self._start(trip, flown)
         if booking.ready is not None and not _follows_a_displaced_trip(trip):
             ready = waits_from = booking.ready
+        cabin = min([cabin for _, cabin in trip.seats], key=CABINS.index)
         return Trip(
             passengers=booking.passengers,
-            cabin=min([cabin for _, cabin in trip.seats], key=CABINS.index),
+            cabin=cabin,
             start=start,
             destination=trip.legs[-1].destination,
             ready=ready,
@@ -170,7 +171,7 @@ class Assessor:
             offset=offset,
             deadline=trip.deadline,
             category=category,
-            weight=self._rulebook.weight(category, booking.tier),
+            weight=self._rulebook.weight(category, booking.tier, cabin, booking.codes),
             is_minor=booking.is_minor,
             is_assisted=booking.is_assisted,
             stops=self.stops_allowed(count_stops(unflown)) if booking.is_assisted else 0,

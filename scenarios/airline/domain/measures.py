@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from scenarios.airline.domain.case import CABINS, Journey
 from scenarios.airline.domain.parties import Trip
 from scenarios.airline.domain.rules import Route, Rules
-from scenarios.airline.rulebooks.rulebook import STRANDED, VULNERABLE, Costs
+from scenarios.airline.rulebooks.rulebook import FORBIDDEN, STRANDED, VULNERABLE, Costs
 from society.ledger.claims import Score
 
 # The keys under which a plan's score is reported, whatever the order of classes.
@@ -47,7 +47,16 @@ def is_served(trip: Trip, route: Route | None) -> bool:
 
 
 def cabin_cost(booked: str, cabin: str, costs: Costs) -> int:
-    """For one passenger on one leg."""
+    """For one passenger on one leg. A forbidden change has no price: it breaks a hard rule."""
+    return 0 if isinstance(cost := _change_of_cabin(booked, cabin, costs), str) else cost
+
+
+def may_sit_in(booked: str, cabin: str, costs: Costs) -> bool:
+    """The hard rule `cabin`, for a flight of a new journey."""
+    return _change_of_cabin(booked, cabin, costs) != FORBIDDEN
+
+
+def _change_of_cabin(booked: str, cabin: str, costs: Costs) -> int | str:
     if cabin == booked:
         return 0
     return costs.per_downgrade if CABINS.index(cabin) > CABINS.index(booked) else costs.per_upgrade

@@ -17,6 +17,7 @@ from scenarios.airline.files.needs import Needs, holds_needs, parse_needs
 from scenarios.airline.files.spelling import visible
 from scenarios.airline.files.table import Table
 from scenarios.airline.files.times import Clock, minutes, read_instants
+from scenarios.airline.rulebooks.rulebook import Rulebook
 
 BOOKINGS = Layout(
     "bookings",
@@ -43,7 +44,9 @@ class Manifest(NamedTuple):
     notes: Mapping[str, tuple[str, ...]] = {}
 
 
-def read_bookings(table: Table, legs: Mapping[str, Leg] | None, clock: Clock, times: BookingTimes | None) -> Manifest:
+def read_bookings(
+    table: Table, legs: Mapping[str, Leg] | None, clock: Clock, rulebook: Rulebook | None, times: BookingTimes | None
+) -> Manifest:
     """`times` is None once the case has a fault."""
     ids = table.ids()
     if legs == {} and ids:
@@ -51,7 +54,7 @@ def read_bookings(table: Table, legs: Mapping[str, Leg] | None, clock: Clock, ti
     itineraries = table.read("flights", Itineraries(legs).parse if legs else lambda _: None)
     cabins = _read_cabins(table, itineraries)
     passengers = table.read("passengers", whole_number(1, limits.PARTY), 1)
-    needs = table.read("needs", parse_needs, Needs())
+    needs = table.read("needs", lambda text: parse_needs(text, rulebook), Needs())
     deadlines = minutes(read_instants(table, "deadline", itineraries, clock, times.deadline if times else None))
     max_delays = table.read("max_delay_hours", hours_as_minutes)
     tiers = table.read("tier", _parse_tier, 0)
@@ -61,10 +64,10 @@ def read_bookings(table: Table, legs: Mapping[str, Leg] | None, clock: Clock, ti
     _check_for_stray_needs(table)
     if (total := sum(filter(None, passengers))) > limits.PASSENGERS:
         table.faults.append(too_large(f"the file has {total:,} passengers", limits.PASSENGERS).at(table.file))
-    flags = [map(attrgetter(flag), needs) for flag in Needs._fields]
+    *flags, codes = [map(attrgetter(flag), needs) for flag in Needs._fields]
     flights, trip_starts = (map(attrgetter(part), itineraries) for part in ("flights", "trip_starts"))
     wishes = (deadlines, max_delays, tiers, volunteers, ready)
-    bookings = table.build(Booking, ids, flights, cabins, passengers, *flags, *wishes, trip_starts)
+    bookings = table.build(Booking, ids, flights, cabins, passengers, *flags, *wishes, trip_starts, codes)
     if not table.others:
         return Manifest(bookings)
     titles, columns = zip(*table.others, strict=True)

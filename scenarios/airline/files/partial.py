@@ -32,7 +32,7 @@ CLEAR = "-"
 # The fields of a booking that each column sets, other than its flights and cabins.
 _BOOKING_FIELDS = {
     "passengers": ("passengers",),
-    "needs": ("is_medical", "is_minor", "is_assisted"),
+    "needs": ("is_medical", "is_minor", "is_assisted", "codes"),
     "deadline": ("deadline",),
     "max_delay_hours": ("max_delay",),
     "tier": ("tier",),
@@ -188,7 +188,9 @@ def _bookings(opened: Opened, case: Case, flights: Sequence[Flight], rules: Rule
     }
     _complete(table, olds, _booking_cells)
     is_sound = not table.faults
-    manifest = read_bookings(table, legs, opened.clock, BookingTimes(flights, rules) if is_sound else None)
+    manifest = read_bookings(
+        table, legs, opened.clock, rules.rulebook, BookingTimes(flights, rules) if is_sound else None
+    )
     return manifest._replace(bookings=tuple(replace(each, **kept.get(each.id, {})) for each in manifest.bookings))
 
 

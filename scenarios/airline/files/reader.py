@@ -88,7 +88,7 @@ def _read(opened: Opened) -> CaseFolder:
     )
     rules = Rules(terms, rulebook, network) if terms and rulebook and not faults else None
     times = BookingTimes(schedule.flights, rules) if rules else None
-    manifest = read_bookings(bookings, schedule.legs, clock, times) if bookings else Manifest()
+    manifest = read_bookings(bookings, schedule.legs, clock, rulebook, times) if bookings else Manifest()
     resources = (
         read_crews(crews, clock, schedule.clocks) if crews else (),
         read_gates(gates, clock) if gates else (),

@@ -17,6 +17,7 @@ from scenarios.airline.rulebooks.rulebook import BUILT_IN, Protected, Rulebook, 
 _CLASSES = get_args(Protected)
 _ALL_CLASSES = f"List each of {', '.join(_CLASSES)} once, the most protected first."
 _BANDS = 'Each is like { reports_from = "00:00", minutes = [540, 540] }, from midnight on and in order of time.'
+_CABIN_COST = 'Write a whole number from 0 to 10,000, or "forbidden".'
 # How to write each key that is not a section, a number, a switch or a time of day.
 _FORMS = {
     "name": "Write a name between quotes.",
@@ -25,6 +26,11 @@ _FORMS = {
     "contentions": 'Each has the classes favoured and over, a kind ("conflict" or "silence") and a passage.',
     "passages": 'Each has an authority ("law" or "policy"), a source and a text.',
     "weights.by_tier": "List one weight or more, from tier 0 up, such as [1, 2, 3, 4].",
+    "weights.by_cabin": "Write what each cabin adds, from -20 to 20, such as { F = 2, J = 1 }.",
+    "weights.by_code": "Write what each code adds, in capitals and from -20 to 20, such as { WCHC = 2, NRSA = -1 }.",
+    "costs.per_downgrade": _CABIN_COST,
+    "costs.per_upgrade": _CABIN_COST,
+    "codes": 'Under [codes], list codes in capitals for medical, minor, assistance or general, such as ["UAMN"].',
     "extras.duty_periods": _BANDS,
 }
 
@@ -130,6 +136,9 @@ def _check_meaning(document: Document, rulebook: Rulebook) -> None:
     if rulebook.minors.earliest_departure > rulebook.minors.latest_departure:
         suggestion = "Give the first and last times of one day at which a minor may leave."
         document.fault(["minors"], "earliest_departure is after latest_departure", suggestion)
+    codes = rulebook.codes
+    if both := sorted({*codes.medical, *codes.minor, *codes.assistance} & set(codes.general)):
+        document.fault(["codes", "general"], f"{both[0]} is also listed for a protected class", "List it once.")
     starts = [band.reports_from for band in rulebook.extras.duty_periods]
     if starts[0] != "00:00":
         document.fault(["extras", "duty_periods"], f"the first band starts at {starts[0]}, not at 00:00", _BANDS)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import cache
 
 from scenarios.airline.domain.case import CABINS, Flight, Journey
-from scenarios.airline.domain.measures import cabin_cost
+from scenarios.airline.domain.measures import cabin_cost, may_sit_in
 from scenarios.airline.domain.parties import Trip
 from scenarios.airline.domain.rules import Route
 from scenarios.airline.ledger import names
@@ -16,7 +16,7 @@ def cabins_by_preference(booked: str, costs: Costs) -> tuple[str, ...]:
     def reluctance(cabin: str) -> tuple[int, int]:
         return cabin_cost(booked, cabin, costs), abs(CABINS.index(cabin) - CABINS.index(booked))
 
-    return tuple(sorted(CABINS, key=reluctance))
+    return tuple(sorted((cabin for cabin in CABINS if may_sit_in(booked, cabin, costs)), key=reluctance))
 
 
 class Spare:

@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Raw
 
 from scenarios.airline.domain.case import CABINS, Journey
+from scenarios.airline.domain.measures import may_sit_in
 from scenarios.airline.domain.parties import Trip
 from scenarios.airline.ledger import names
 from scenarios.airline.ledger.facts import Update, updated
@@ -52,6 +53,8 @@ class AirlineWorld(Itineraries):
             flight, cabin = names.seat_named(resource)
             if flight not in self.flights or cabin not in CABINS or resource != names.seat(flight, cabin):
                 return "route"
+            if not may_sit_in(trip.cabin, cabin, self.rulebook.costs):
+                return "cabin"
         route = self.itinerary(claim.subject, claim).route
         return self.rules.journey_breach(trip, route, is_promised=is_promised) if route and claim.wants else "route"
 

@@ -1,9 +1,10 @@
 """A rulebook: the order of classes, the costs, the adjustable hard rules, and the passages that rulings cite."""
 
 import tomllib
+from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Final, Literal
 
 import msgspec
 from msgspec import Meta, Struct
@@ -15,6 +16,8 @@ BUILT_IN = ("us", "eu261")
 
 VULNERABLE: tuple[Category, ...] = ("medical", "minor", "assistance")
 STRANDED = "vulnerable_stranded"
+FORBIDDEN: Final = "forbidden"
+MOST_ADDED = 20  # To a weight, by a cabin or by all of a party's codes.
 CITED_RULES = (
     *("capacity", "whole-party", "route", "timing", "minor", "assistance", "extra", "crew-report", "crew-duty"),
     *("gate", "rooms", "decided", "tie-break", "late-trip", "earlier-trip", "skipped-stay"),
@@ -23,6 +26,8 @@ CITED_RULES = (
 Cost = Annotated[int, Meta(ge=0, le=10_000)]
 Factor = Annotated[int, Meta(ge=0, le=10)]
 Weight = Annotated[int, Meta(ge=1, le=20)]
+Addition = Annotated[int, Meta(ge=-MOST_ADDED, le=MOST_ADDED)]
+Code = Annotated[str, Meta(pattern=r"^[A-Z][A-Z0-9]{1,15}$")]
 Minutes = Annotated[int, Meta(ge=0, le=24 * 60)]
 ClockTime = Annotated[str, Meta(pattern=r"^([01]\d|2[0-3]):[0-5]\d$")]
 
@@ -32,7 +37,7 @@ def minute_of_day(time: str) -> int:
     return 60 * int(time[:2]) + int(time[3:])
 
 
-class Section(Struct, frozen=True, forbid_unknown_fields=True):
+class Section(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     pass
 
 
@@ -40,8 +45,8 @@ class Costs(Section, frozen=True):
     """Inconvenience for each passenger, in minutes, on top of the minutes late."""
 
     per_leg: Cost
-    per_downgrade: Cost
-    per_upgrade: Cost
+    per_downgrade: Cost | Literal["forbidden"]
+    per_upgrade: Cost | Literal["forbidden"]
     per_ground_transfer: Cost
     per_night: Cost
     per_minute_early: Factor
@@ -53,6 +58,18 @@ class Weights(Section, frozen=True):
 
     vulnerable: Weight
     by_tier: Annotated[tuple[Weight, ...], Meta(min_length=1)]  # From tier 0. Higher tiers have the last.
+    # Both are added to either of the above.
+    by_cabin: dict[Literal["F", "J", "W", "Y"], Addition] = {}
+    by_code: dict[Code, Addition] = {}
+
+
+class Codes(Section, frozen=True):
+    """A carrier's own codes for each class. One that is listed here loses the class that IATA's list gives it."""
+
+    medical: tuple[Code, ...] = ()
+    minor: tuple[Code, ...] = ()
+    assistance: tuple[Code, ...] = ()
+    general: tuple[Code, ...] = ()
 
 
 class Trips(Section, frozen=True):
@@ -128,6 +145,7 @@ class Rulebook(Section, frozen=True):
     extras: Extras
     contentions: tuple[Contention, ...]
     passages: dict[str, Passage]
+    codes: Codes = Codes()
 
     @property
     def measures(self) -> tuple[str, ...]:
@@ -140,15 +158,20 @@ class Rulebook(Section, frozen=True):
     @property
     def cited_passages(self) -> set[str]:
         """Those that a ruling or an exception may cite."""
-        return {*CITED_RULES, *self.measures, *(contention.passage for contention in self.contentions)}
+        cabins = ["cabin"] if FORBIDDEN in (self.costs.per_downgrade, self.costs.per_upgrade) else []
+        return {*CITED_RULES, *cabins, *self.measures, *(contention.passage for contention in self.contentions)}
 
     def decides_as(self, other: "Rulebook") -> bool:
         """Whether the two differ in nothing but the words of their passages."""
         return self.passages.keys() == other.passages.keys() and replace(other, passages=self.passages) == self
 
-    def weight(self, category: Category, tier: int) -> int:
-        by_tier = self.weights.by_tier
-        return self.weights.vulnerable if category in VULNERABLE else by_tier[min(max(tier, 0), len(by_tier) - 1)]
+    def weight(self, category: Category, tier: int, cabin: str, codes: Iterable[str] = ()) -> int:
+        weights, by_tier = self.weights, self.weights.by_tier
+        weight = weights.vulnerable if category in VULNERABLE else by_tier[min(max(tier, 0), len(by_tier) - 1)]
+        if weights.by_cabin or weights.by_code:
+            weight += min(MOST_ADDED, sum([weights.by_code.get(code, 0) for code in codes]))
+            weight += sum([added for booked, added in weights.by_cabin.items() if booked == cabin])
+        return max(1, weight)
 
     def rank(self, category: Category) -> int:
         return len(self.class_order) if category == "general" else self.class_order.index(category)

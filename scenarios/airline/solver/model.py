@@ -11,7 +11,7 @@ from collections import Counter, defaultdict
 import numpy as np
 
 from scenarios.airline.domain.case import CABINS, Journey, Seat
-from scenarios.airline.domain.measures import INCONVENIENCE, Toll, Traveller, cabin_cost, inconvenience
+from scenarios.airline.domain.measures import INCONVENIENCE, Toll, Traveller, cabin_cost, inconvenience, may_sit_in
 from scenarios.airline.domain.rules import Route
 from scenarios.airline.solver.components import Component, Menu
 from scenarios.airline.solver.plans import Allotment, journey_score
@@ -149,7 +149,8 @@ class Model:
             for size, weight, booked in kinds
             for cabin in CABINS
         ]
-        pool, cabin = np.nonzero(self._seats[flight] >= sizes[:, None])
+        is_allowed = np.array([may_sit_in(booked, cabin, rates) for *_, booked in kinds for cabin in CABINS], bool)
+        pool, cabin = np.nonzero((self._seats[flight] >= sizes[:, None]) & is_allowed.reshape(-1, len(CABINS))[kind])
         kind, flight, sizes = kind[pool], flight[pool], sizes[pool]
         costs = np.zeros((len(self._scoring.names), len(pool)))
         costs[INCONVENIENCE] = np.array(prices)[kind * len(CABINS) + cabin]

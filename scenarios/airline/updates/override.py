@@ -5,6 +5,7 @@ from contextlib import suppress
 from msgspec import Struct
 
 from scenarios.airline.domain.case import CABINS, Flight
+from scenarios.airline.domain.measures import may_sit_in
 from scenarios.airline.domain.parties import Trip, booking_of, party_name, trip_number
 from scenarios.airline.domain.wording import listed
 from scenarios.airline.ledger import names
@@ -95,6 +96,8 @@ def _legs(world: AirlineWorld, holdings: Holdings, party: str, order: Override) 
     if rule := world.rules.journey_breach(trip, world.rules.route(trip, legs)):
         travel = f"fly {' '.join(order.flights)}" if legs else "go by ground alone"
         raise _refusal(world, rule, f"the party may not {travel}.")
+    if barred := [cabin for cabin in order.cabins if not may_sit_in(trip.cabin, cabin, world.rulebook.costs)]:
+        raise _refusal(world, "cabin", f"the party booked cabin {trip.cabin}, and may not sit in {barred[0]}.")
     if earlier := world.waits_for(party, holdings.held):
         raise _refusal(world, "earlier-trip", f"its trip {trip_number(earlier)} is unseated.")
     return legs

@@ -78,7 +78,9 @@ def _present_rulebook(old: Rulebook, unsaid: Mapping[str, Mapping[str, object]])
 def _reweighed(party: Party, rulebook: Rulebook) -> Party:
     trip = party.trip
     stops = max(trip.stops, rulebook.assistance.stops_always_allowed) if trip.is_assisted else 0
-    return replace(party, trip=replace(trip, weight=rulebook.weight(trip.category, party.tier), stops=stops))
+    return replace(
+        party, trip=replace(trip, weight=rulebook.weight(trip.category, party.tier, trip.cabin), stops=stops)
+    )
 
 
 def _booking(name: str, party: Party, world: AirlineWorld) -> Booking:

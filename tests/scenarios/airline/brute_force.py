@@ -59,6 +59,12 @@ def random_case(seed: int) -> Case:
     ground = {a: {b: random.choice((40, 150))} for pair in links for a, b in (pair, pair[::-1])}
     network = Network({"BBB": 20} if random.random() < 0.3 else {}, ground)
     flights = (*_booked_flights(random), *flights)
+    if random.random() < 0.4:
+        barred = random.choice((["per_upgrade"], ["per_downgrade"], ["per_upgrade", "per_downgrade"]))
+        costs = replace(rulebook.costs, **dict.fromkeys(barred, "forbidden"))
+        weights = replace(rulebook.weights, by_cabin={"J": 2}, by_code={"VIP": 3})
+        rulebook = replace(rulebook, costs=costs, weights=weights)
+        bookings[1] = replace(bookings[1], codes=("VIP",))
     return Case(terms, rulebook, flights, tuple(bookings), tuple(crews), tuple(gates), hotels, network)
 
 
@@ -153,11 +159,14 @@ def legal_routes(timetable: Timetable, trip: Trip) -> list[Route]:
 
 def options(problem: Problem, demand: Demand) -> list[Journey | None]:
     """Every journey that one of the demand's parties could have if it were alone, and having nothing."""
+    costs, booked = problem.timetable.rules.rulebook.costs, CABINS.index(demand.trip.cabin)
+    best = booked if costs.per_upgrade == "forbidden" else 0
+    cabins = CABINS[best : booked + 1 if costs.per_downgrade == "forbidden" else None]
     journeys = [
         journey
         for route in legal_routes(problem.timetable, demand.trip)
         if demand.barred.isdisjoint(leg.id for leg in route.legs)
-        for journey in product(*[[(leg.id, cabin) for cabin in CABINS] for leg in route.legs])
+        for journey in product(*[[(leg.id, cabin) for cabin in cabins] for leg in route.legs])
     ]
     promised = [] if demand.promised is None else [demand.promised]
     return [

@@ -108,6 +108,8 @@ class Prospects:
                 rule, why = self.plan.why_grounded(leg)
                 return Obstacle(rule, f"{leg.id} is an extra that does not fly: {why}.")
             if self.capacity(seat) < self.trip.passengers:
+                if max(leg.free) >= self.trip.passengers and leg.takes_passengers:
+                    return Obstacle("cabin", f"{leg.id} had room only in a cabin that this party may not be moved to.")
                 return Obstacle(CAPACITY, self._why_full(leg))
         return self._exchange(prospect)
 

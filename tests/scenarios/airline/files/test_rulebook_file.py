@@ -132,3 +132,22 @@ def test_a_bad_rulebook(carrier, text, message):
 def test_all_of_a_rulebooks_faults_come_at_once(carrier):
     text = EXTENDS + 'class_order = ["minor"]\n[costs]\nper_leg = 1.5\nper_upgrade = "x"\n[minors]\nnonstop = true'
     assert [fault.line for fault in carrier(text).error().faults] == [2, 4, 5, 7]
+
+
+def test_a_carriers_own_codes_and_weights(carrier):
+    page = (Path(__file__).parents[4] / "docs" / "rulebooks.md").read_text("utf-8")
+    folder = carrier(re.findall(r"```toml\n(.*?)```", page, re.DOTALL)[1])
+    folder.write("bookings.csv", "booking,flights,needs\nA,TM30,uamn 9\nB,TM30,MAAS NRSA\nC,TM30,PPOC\nD,TM30,WCHC\n")
+    case = folder.case()
+    assert [(each.is_minor, each.is_assisted, each.codes) for each in case.bookings] == [
+        (True, False, ()),
+        (False, True, ("NRSA",)),
+        (False, False, ()),
+        (False, True, ("WCHC",)),
+    ]
+    weight = case.rulebook.weight
+    assert [weight("assistance", 0, "F", ["WCHC"]), weight("general", 4, "J"), weight("general", 0, "Y", ["NRSA"])] == [
+        9,
+        6,
+        1,
+    ]
