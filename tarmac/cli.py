@@ -2,18 +2,16 @@
 
 import errno
 import gc
-import os
 import re
-import signal
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from typing import NoReturn
 
 import typer
 
 from society.errors import BadInput, SocietyError, Violation
 from tarmac.commands import amend, audit, bench, cases, explain, run, serve, status
+from tarmac.commands.process import run_process
 from tarmac.commands.terminal import say
 
 COMMANDS: tuple[Callable[..., None], ...] = (
@@ -77,20 +75,15 @@ def exit_status(arguments: list[str]) -> int:
     except Exception as error:
         if not type(error).__module__.startswith("sqlalchemy"):
             raise
-        from society.runtime.database import describe
+        from society.runtime.database import complaint
 
-        say(f"Cannot go on, because {describe(error)}. Nothing is lost: try again once that is put right.")
+        say(complaint(error))
     return 1
 
 
 def main() -> NoReturn:
     # A large case is millions of objects that live to the end, and the default collector keeps walking them.
     gc.set_threshold(200_000, 20, 100)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    code = exit_status(sys.argv[1:])
-    with suppress(OSError):
-        sys.stdout.flush()
-    # Everything is stored by now. A normal exit would wait for an abandoned step, and free the case piece by piece.
-    os._exit(code)
+    run_process(lambda: exit_status(sys.argv[1:]))

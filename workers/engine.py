@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 EngineName = Literal["auto", "temporal", "inline"]
 # Any of these means that the user has a server of their own, and Temporal's standard settings say where.
 OWN_SERVER_SETTINGS = ("TEMPORAL_ADDRESS", "TEMPORAL_PROFILE", "TEMPORAL_CONFIG_FILE")
+SERVER_FOLDER = "temporal"
 
 
 @dataclass(frozen=True)
@@ -22,17 +23,19 @@ class Engine:
     name: str  # temporal or inline
     description: str
     private_server: "PrivateServer | None" = None
+    home: Home | None = None  # In which the private server keeps its files.
 
 
 def choose_engine(choice: EngineName, home: Home) -> Engine:
-    """Nothing is started."""
+    """Nothing is started or created."""
     if choice == "inline":
         return Engine("inline", "inline")
     if not any(map(os.environ.get, OWN_SERVER_SETTINGS)):
         if program := shutil.which("temporal"):
             from workers.private_server import PrivateServer
 
-            return Engine("temporal", "Temporal, on a private server", PrivateServer(home.folder("temporal"), program))
+            server = PrivateServer(home.path / SERVER_FOLDER, program)
+            return Engine("temporal", "Temporal, on a private server", server, home)
         if choice == "auto":
             return Engine("inline", "inline, since TEMPORAL_ADDRESS is not set and there is no `temporal` program")
     return Engine("temporal", f"Temporal, at {os.environ.get('TEMPORAL_ADDRESS') or 'its configured address'}")
@@ -40,5 +43,8 @@ def choose_engine(choice: EngineName, home: Home) -> Engine:
 
 @contextmanager
 def running(engine: Engine) -> Iterator[Engine]:
+    """It may be nested."""
+    if engine.home:
+        engine.home.folder(SERVER_FOLDER)
     with engine.private_server or nullcontext():
         yield engine

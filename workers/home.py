@@ -26,6 +26,7 @@ class Home:
         shared_key = os.environ.get("TARMAC_SIGNING_KEY_FILE")
         self._is_key_given = bool(shared_key)
         self.key_file = Path(shared_key).expanduser() if shared_key else self.path / "signing.key"
+        self.database_file = self.path / "tarmac.db"  # Unless TARMAC_DB_URL is set.
 
     def folder(self, name: str = "") -> Path:
         try:
@@ -34,6 +35,15 @@ class Home:
         except (FileExistsError, NotADirectoryError, PermissionError) as error:
             raise BadInput(f"Cannot use {self.path}: {error.strerror}. Set TARMAC_HOME to a folder of yours.") from None
         return self.path / name
+
+    @property
+    def has_key(self) -> bool:
+        """Whether `keys` would only read."""
+        return self._is_key_given or self.key_file.exists()
+
+    @property
+    def has_store(self) -> bool:
+        return bool(os.environ.get("TARMAC_DB_URL")) or self.database_file.exists()
 
     @cached_property
     def keys(self) -> Keys:
@@ -51,10 +61,8 @@ class Home:
 
         if url := os.environ.get("TARMAC_DB_URL"):
             return Store(url)
-        file = self.folder() / "tarmac.db"
-        if not file.exists():
-            file.touch(mode=0o600)
-        return Store(URL.create("sqlite", database=str(file)))
+        self.folder()
+        return Store(URL.create("sqlite", database=str(self.database_file)))
 
     @cached_property
     def runner(self) -> "Runner":

@@ -32,7 +32,7 @@ STAKE_CAP = 10
 LEAST_BALANCE = 200
 
 
-def negotiation_facts(disruption: Disruption, settings: Settings) -> Facts:
+def check_settings(settings: Settings) -> None:
     arm = arm_named(settings.arm)
     if settings.models and arm.desks.keys() != POLICIES.keys():
         raise BadInput(
@@ -40,6 +40,11 @@ def negotiation_facts(disruption: Disruption, settings: Settings) -> Facts:
         )
     if settings.models and settings.time_limit_ms is not None:
         raise BadInput("A model cannot keep to --time-limit, and would use up the solver's time. Use --brain policy.")
+
+
+def negotiation_facts(disruption: Disruption, settings: Settings) -> Facts:
+    check_settings(settings)
+    arm = arm_named(settings.arm)
     protected = sum(len(cohort.members) for cohort in disruption.cohorts if cohort.party.trip.category != "general")
     # Enough to contest once for every protected party, however large the case.
     balance = max(LEAST_BALANCE, STAKE_CAP * protected)

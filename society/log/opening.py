@@ -1,7 +1,10 @@
 """The first entry of every log, whatever its scenario."""
 
+import re
+
 from msgspec import Raw, Struct
 
+from society.errors import BadInput
 from society.model.settings import Models
 
 FORMAT = 2  # Of the log, and of the protocol that it records.
@@ -26,3 +29,8 @@ class Opening(Struct, frozen=True, forbid_unknown_fields=True):
     key: str  # Says whose log this claims to be. A verifier never trusts it.
     settings: Settings
     facts: Raw  # In the scenario's own shape.
+
+
+def check_run_id(run_id: str | None) -> None:
+    if run_id is not None and not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}", run_id):
+        raise BadInput("A run id is up to 100 letters, digits, dots, dashes and underscores.")

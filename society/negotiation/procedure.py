@@ -86,6 +86,10 @@ class NegotiationScenario(Scenario):
         return Negotiation(self, opening)
 
 
+class Malformed(BadInput):
+    """A request that makes no sense in any state of its run."""
+
+
 class Draft(Value, frozen=True):
     id: str
     ruling: Ruling
@@ -235,7 +239,7 @@ class Negotiation(Procedure):
         verdicts = {}
         for request in context.inbox() if undecided else ():
             if request.kind in ("approve", "reject"):
-                draft_id = msgspec.json.decode(request.payload, type=str)
+                draft_id = bytes(request.payload).decode(errors="replace").strip('"')
                 if referrals := undecided.pop(draft_id, None):
                     is_approved = request.kind == "approve"
                     verdict = Verdict(context.step.round, draft_id, is_approved, request.by, request.reason, referrals)
@@ -257,11 +261,15 @@ class Negotiation(Procedure):
     def _conclude(self, context: Context) -> None:
         if context.gateway:
             context.gateway.require_usable(self.model_turns.since(0))
+        can_be_corrected = False
         for request in context.inbox():
             try:
+                if request.kind == "close" and can_be_corrected:
+                    raise BadInput("A request that was queued before it was refused, so the run stays open.")
                 self._take_in(request, context)
             except BadInput as refusal:
                 context.answered[request.id] = str(refusal)
+                can_be_corrected |= request.kind in ("update", "override") and not isinstance(refusal, Malformed)
             else:
                 context.answered[request.id] = None
                 if context.written:
@@ -272,8 +280,6 @@ class Negotiation(Procedure):
 
     def _take_in(self, request: Request, context: Context) -> None:
         if request.kind == "close":
-            if any(context.answered.values()):
-                raise BadInput("A request that was queued before it was refused, so the run stays open.")
             checkpoint = asdict(self.state.checkpoint())
             context.write("closing", entries.Closing(**checkpoint, by=request.by, reason=request.reason))
         elif request.kind in ("update", "override"):
@@ -283,8 +289,10 @@ class Negotiation(Procedure):
                     context.write("upgrade", upgrade)
                 context.write(request.kind, amendment)
                 context.records.changed.update(records)
-        else:
+        elif request.kind in ("approve", "reject"):
             raise BadInput("No ruling is waiting for a verdict.")
+        else:
+            raise Malformed("It is no request that this release can read.")
 
     def _admit(self, request: Request, records: Records, keys: Keys) -> _Admitted:
         """Raises BadInput before anything is written. A request that has just been checked is not worked out again."""
@@ -295,8 +303,12 @@ class Negotiation(Procedure):
                 amendment = self.scenario.admit(request, holdings, self.state.round, draft, keys)
                 if amendment:
                     amend(holdings, amendment) if upgrade else self.state.amended(amendment)
+                canonical(amendment)
             except Breach as breach:
                 raise BadInput(str(breach)) from None
+            except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError) as error:
+                # To fail the step would leave the request at the head of the queue for ever.
+                raise Malformed(f"The {request.kind} is malformed ({type(error).__name__}: {error}).") from None
             self._admitted = (self.state.round, request), _Admitted(upgrade, amendment, draft.changed)
         return self._admitted[1]
 

@@ -3,7 +3,9 @@
 import errno
 import re
 import secrets
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
+from pathlib import Path
+from weakref import WeakSet
 
 import sqlalchemy as sa
 from sqlalchemy import URL, Column, Connection, Double, Engine, Integer, LargeBinary, Table, Text, exc
@@ -19,6 +21,9 @@ SCHEMA_VERSION = max(MIGRATIONS) + 1
 LOCK_WAIT_SECONDS = 30
 CONNECT_SECONDS = 5
 _SCHEMA_LOCK = 0x50C1E7  # Any number will do, so long as every process takes the same one.
+
+FLUSH_WAIT_MS = 200
+_in_files: WeakSet[Engine] = WeakSet()
 
 schema = sa.MetaData()
 
@@ -147,6 +152,24 @@ def _version(connection: Connection) -> int | None:
     return versions[0]
 
 
+def flush(engine: Engine) -> None:
+    """Moves SQLite's write-ahead log into the database's file. What it cannot move now stays safe in the log."""
+    if engine in _in_files:
+        with suppress(exc.SQLAlchemyError), engine.connect() as connection:
+            connection.exec_driver_sql(f"PRAGMA busy_timeout={FLUSH_WAIT_MS}")
+            try:
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+            finally:
+                connection.exec_driver_sql(f"PRAGMA busy_timeout={1000 * LOCK_WAIT_SECONDS}")
+        engine.dispose()  # The last connection to close removes the log's files.
+
+
+def flush_all() -> None:
+    """For a process that is about to end without closing its connections."""
+    for engine in list(_in_files):
+        flush(engine)
+
+
 def insert_new(connection: Connection, table: Table) -> Insert:
     """An INSERT that leaves a row with the same key as it is."""
     if connection.dialect.name == "sqlite":
@@ -176,6 +199,28 @@ def describe(error: BaseException) -> str:
     return f"the database says: {cause}" if is_database else cause or type(error).__name__
 
 
+def is_damage(error: BaseException) -> bool:
+    cause = getattr(error, "orig", None)
+    code = getattr(cause, "sqlite_errorname", None) or getattr(cause, "sqlstate", None) or ""
+    return code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB", "XX001", "XX002"))
+
+
+def damaged(cause: str) -> str:
+    return (
+        f"The database is damaged ({cause}), and runs in it may be lost. Go back to a backup: tarmac restore FILE. "
+        "Outputs that were written are not affected."
+    )
+
+
+def complaint(error: BaseException) -> str:
+    """What to tell a person whose command a database's error has stopped."""
+    if is_damage(error):
+        return damaged(describe(error))
+    if is_passing(error):
+        return f"Cannot go on, because {describe(error)}. Nothing is lost: try again once that is put right."
+    return f"Cannot go on, because {describe(error)}. Check the database, and TARMAC_DB_URL or TARMAC_HOME."
+
+
 def _engine(url: str | URL) -> Engine:
     try:
         address = sa.make_url(url)
@@ -193,6 +238,7 @@ def _engine(url: str | URL) -> Engine:
                 # So that neither side waits long for a machine that has vanished, with its locks held.
                 "tcp_user_timeout": 1000 * LOCK_WAIT_SECONDS,
                 "keepalives_idle": LOCK_WAIT_SECONDS,
+                "client_encoding": "utf8",  # Otherwise a SQL_ASCII database gives bytes for text.
             },
         )
     if address.get_backend_name() != "sqlite":
@@ -202,6 +248,10 @@ def _engine(url: str | URL) -> Engine:
     arguments = {"timeout": LOCK_WAIT_SECONDS, "check_same_thread": False}
     engine = sa.create_engine(address, hide_parameters=True, connect_args=arguments, poolclass=sa.QueuePool, **pooling)
     sa.event.listen(engine, "connect", lambda connection, _: connection.execute("PRAGMA synchronous=FULL"))
+    if (file := _file_of(address.database)) and not address.query.get("uri"):
+        _in_files.add(engine)
+        with suppress(OSError):  # It holds booking references. If it cannot be made, SQLite says so.
+            Path(file).touch(mode=0o600, exist_ok=False)
     return engine
 
 
@@ -223,6 +273,9 @@ def _migrate(engine: Engine) -> None:
         else:
             connection.execute(sa.text("SELECT pg_advisory_xact_lock(:lock)"), {"lock": _SCHEMA_LOCK})
         if (version := _version(connection)) is None:
+            encoding = "UTF8" if is_sqlite else connection.scalar(sa.text("SHOW server_encoding"))
+            if encoding not in ("UTF8", "SQL_ASCII"):
+                raise BadInput(f"The database's encoding, {encoding}, cannot hold all text. Create one with UTF8.")
             schema.create_all(connection)
             connection.execute(meta.insert().values(version=SCHEMA_VERSION, store=secrets.token_hex(6)))
             return

@@ -1,37 +1,33 @@
-"""Taking in a request in memory alone, to see what it would do."""
+"""Taking a run's steps in memory alone, to see what a request would do."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import msgspec
 
-from society.errors import BadInput
-from society.log.chain import Head
-from society.log.keys import Keys
-from society.receipts import Step
 from society.scenario.procedure import Context, Procedure, Request, Waiting
-from society.scenario.records import Records
 
 
-def rehearse(
-    procedure: Procedure, step: Step, head: Head, request: Request, records: Records, keys: Keys, deadline: float | None
-) -> None:
-    """Moves a procedure that is at rest on until it rests again. It asks no model, and approves what needs approval."""
-    inbox: Sequence[Request] = [request]
-    settings, handover = procedure.opening.settings, b""
+def rehearse(procedure: Procedure, context: Context, queue: Sequence[Request], *, to_rest: bool) -> str | None:
+    """Why the last of the queue would be refused, if it would. It moves `procedure` on, and asks no model.
+
+    It stops once that request is answered, or a ruling waits for a person. With `to_rest`, it approves and goes on.
+    """
+    waiting, last = list(queue), queue[-1]
     while True:
-        context = Context(step, settings, keys, head, handover, list(inbox).copy, procedure.absorb, deadline)
-        context.records = records
+        context = replace(context, inbox=waiting.copy, written=[], answered={})
         try:
-            outcome = procedure.take(context)
-        except Waiting as waiting:
-            if refusal := context.answered.get(request.id):
-                raise BadInput(refusal) from None
-            if not waiting.drafts:
-                return
-            inbox = [
-                Request(each, "approve", "", "", msgspec.Raw(msgspec.json.encode(each))) for each in waiting.drafts
-            ]
-            continue
-        if outcome.next is None:
-            return
-        step, head, handover, inbox = outcome.next, context.head, outcome.handover, []
+            outcome, drafts = procedure.take(context), []
+        except Waiting as wait:
+            outcome, drafts = None, list(wait.drafts)
+        waiting = [request for request in waiting if request.id not in context.answered]
+        if context.answered.get(last.id) or (last not in waiting and not to_rest):
+            return context.answered[last.id]
+        if outcome and outcome.next:
+            context = replace(context, step=outcome.next, handover=outcome.handover)
+        elif outcome:
+            return f"Run {context.step.run} closes before it could take this in." if last in waiting else None
+        elif drafts and to_rest:
+            waiting += [Request(each, "approve", "", "", msgspec.Raw(msgspec.json.encode(each))) for each in drafts]
+        else:
+            return None

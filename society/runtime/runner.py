@@ -1,7 +1,6 @@
 """Taking one step of a stored run. Both engines call this, so neither knows how a step is done."""
 
 import hashlib
-import re
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -17,20 +16,21 @@ from society.ledger.claims import Allocation, Claim
 from society.log.canonical import canonical, digest
 from society.log.chain import Entry, Head
 from society.log.keys import Keys
-from society.log.opening import FORMAT, Opening, Settings
+from society.log.opening import FORMAT, Opening, Settings, check_run_id
 from society.model.faults import Paused
 from society.model.gateway import ModelGateway
 from society.model.question import Unanswered
 from society.model.settings import spending_of
 from society.receipts import RESERVED, Receipt, Step
-from society.runtime.database import describe, is_passing
+from society.runtime.database import complaint, describe, is_damage, is_passing
 from society.runtime.model_calls.asker import Asker
+from society.runtime.patience import Patience
 from society.runtime.rehearsal import rehearse
 from society.runtime.store import Finished, Run, Stop, Store
 from society.scenario.procedure import Context, Procedure, Request, Scenario, Waiting, installed_scenario
 
 RUNS_KEPT_IN_MEMORY = 16
-RUN_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}")
+READER_WAIT_SECONDS = 0.25
 
 
 @dataclass
@@ -49,6 +49,7 @@ class Runner:
         self.asker = Asker(store)
         self._scenarios = scenarios
         self._loaded: Callable[[str], _Loaded] = lru_cache(RUNS_KEPT_IN_MEMORY)(lambda run_id: _Loaded())
+        self._for_readers: Callable[[str], _Loaded] = lru_cache(1)(lambda run_id: _Loaded())
 
     def open(
         self,
@@ -59,8 +60,7 @@ class Runner:
         records: Mapping[str, bytes] = {},
     ) -> Run:
         """Stores a new run, or finds the one that the same input started."""
-        if run_id is not None and not RUN_ID.fullmatch(run_id):
-            raise BadInput("A run id is up to 100 letters, digits, dots, dashes and underscores.")
+        check_run_id(run_id)
         try:
             form = Raw(canonical(facts))
         except (ValueError, TypeError) as error:
@@ -114,26 +114,55 @@ class Runner:
 
     @contextmanager
     def inspect(self, run_id: str) -> Iterator[tuple[Run, Procedure]]:
-        """The run and its state at one moment. No step of it is taken in this process meanwhile."""
-        with (loaded := self._loaded(run_id)).lock:
+        """The run and its state at one moment. Rather than wait for a long step, it replays a copy of the state."""
+        if not (loaded := self._loaded(run_id)).lock.acquire(timeout=READER_WAIT_SECONDS):
+            (loaded := self._for_readers(run_id)).lock.acquire()
+        try:
             run = self.store.run(run_id)
-            yield run, self._catch_up(loaded, run)
+            yield run, self._state(loaded, run)
+        finally:
+            loaded.lock.release()
 
     def check(self, run_id: str, request: Request) -> None:
-        """Raises BadInput for a request that the run would refuse. One that must wait its turn is checked then."""
-        if self.store.fate(run_id, request.id)[0] != "taken" and not self.store.inbox(run_id):
-            with self.inspect(run_id) as (_, procedure):
-                procedure.check(request, self.store.records(run_id), self.keys)
+        """Raises BadInput for a request that the run would refuse, and stores nothing.
+
+        One that waits behind a person's verdict, or a model's turns, is checked only when it enters.
+        """
+        if self.store.fate(run_id, request.id)[0] in ("taken", "waiting") or request.kind == "close":
+            return
+        run = self.store.run(run_id)
+        if run.next_step and (self.store.is_at_rest(run) or self.store.opening(run_id).settings.models):
+            if not self.store.inbox(run_id):
+                with self.inspect(run_id) as (_, procedure):
+                    procedure.check(request, self.store.records(run_id), self.keys)
+            return
+        try:
+            self._rehearse(run_id, request, is_hurried=True)
+        except BadInput:  # A hurried search is enough to let it in, but only the run's true plan can refuse it.
+            self._rehearse(run_id, request)
 
     def rehearse(self, run_id: str, request: Request) -> Procedure:
         """The run's state as it would be once it had taken in the request. It stores nothing."""
         run = self.store.run(run_id)
         if not (run.next_step and run.stop and self.store.is_at_rest(run)) or run.stop.drafts:
             raise BadInput(f"Run {run_id} has something else to finish first. See `tarmac status {run_id}`.")
+        return self._rehearse(run_id, request, to_rest=True)
+
+    def _rehearse(self, run_id: str, request: Request, *, is_hurried: bool = False, to_rest: bool = False) -> Procedure:
+        while True:
+            run, handover, queue = self.store.run(run_id), self.store.handover(run_id), self.store.inbox(run_id)
+            if self.store.run(run_id).steps == run.steps:
+                break
+        if run.next_step is None:
+            raise BadInput(f"Run {run_id} is closed.")
         procedure = self._catch_up(_Loaded(), run)
-        limit = procedure.opening.settings.time_limit_ms
+        settings, limit = procedure.opening.settings, procedure.opening.settings.time_limit_ms
         deadline = None if limit is None else time.time() + limit / 1000
-        rehearse(procedure, run.next_step, run.head, request, self.store.records(run_id), self.keys, deadline)
+        context = Context(run.next_step, settings, self.keys, run.head, handover, list, procedure.absorb, deadline)
+        context.records = self.store.records(run_id)
+        context.should_stop = lambda: is_hurried or (deadline is not None and time.time() >= deadline)
+        if refusal := rehearse(procedure, context, [*queue, request], to_rest=to_rest):
+            raise BadInput(refusal)
         return procedure
 
     def take(self, step: Step) -> Receipt:
@@ -157,7 +186,7 @@ class Runner:
         if run.key != self.keys.public:
             raise BadInput(f"Run {run.id} is signed with the key {run.key}, and this process has another.")
         began, spending = time.perf_counter(), spending_of(run.options)
-        procedure = self._catch_up(loaded, run)
+        procedure = self._state(loaded, run)
         settings, models = procedure.opening.settings, procedure.opening.settings.models
         # The first step stores all that the world starts with.
         held, capacity = _ledger(procedure if run.steps else None)
@@ -171,6 +200,7 @@ class Runner:
             inbox=cache(lambda: self.store.inbox(run.id)),
             absorb=procedure.absorb,
             deadline=run.options.get("deadline"),
+            should_stop=Patience(self.store, run).has_run_out,
             gateway=gateway,
             records=self.store.records(run.id),
         )
@@ -221,7 +251,13 @@ class Runner:
         """Keeps the cause of a fault that cannot pass, where `status` and other machines can read it."""
         if not is_passing(error) and (run := self.store.run(run_id)).key == self.keys.public:
             reason = str(error) if isinstance(error, SocietyError) else f"{type(error).__name__}: {describe(error)}"
+            reason = complaint(error) if is_damage(error) else reason
             self.store.halt(run, Stop("paused" if isinstance(error, Paused) else "failed", reason))
+
+    def _state(self, loaded: _Loaded, run: Run) -> Procedure:
+        if loaded.procedure and loaded.head != run.head and not self.store.has_passed(run, loaded.head):
+            loaded.procedure = None  # The database has been restored from a backup.
+        return self._catch_up(loaded, run)
 
     def _catch_up(self, loaded: _Loaded, run: Run) -> Procedure:
         procedure, loaded.procedure = loaded.procedure, None

@@ -4,23 +4,31 @@ import time
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import msgspec
 from msgspec import Struct
 from sqlalchemy import URL, Connection, Row, Select, func, select
 
-from society.errors import BadInput
+from society.errors import BadInput, RunFailed
 from society.ledger.claims import Claim, Referral
-from society.log.chain import Entry, Head
+from society.log.chain import Entry, Head, hash_entry
 from society.log.opening import FORMAT, Opening
 from society.receipts import Receipt, Step
 from society.runtime.claim_ledger import ClaimLedger
-from society.runtime.database import attachments, connect, entries, inbox, insert_new, runs, steps
-from society.scenario.procedure import Request
+from society.runtime.database import attachments, connect, damaged, entries, flush, inbox, insert_new, runs, steps
+from society.scenario.procedure import UNREADABLE, Request
 from society.scenario.records import Records
 
 NAMES_IN_A_QUERY = 5000
+
+
+T = TypeVar("T")
+LONGEST_CLOSE = 1_000_000  # In bytes.
+
+
+class NoSuchRun(BadInput):
+    pass
 
 
 class Stop(Struct, frozen=True):
@@ -72,6 +80,29 @@ def _json(value: object) -> str | None:
     return None if value is None else msgspec.json.encode(value).decode()
 
 
+def _decode(stored: str | bytes, shape: type[T]) -> T:
+    try:
+        return msgspec.json.decode(stored, type=shape)
+    except (ValueError, TypeError):
+        raise RunFailed(damaged(f"a stored {shape.__name__.lower()} cannot be read")) from None
+
+
+def _storable(text: str) -> str:
+    """Postgres takes no NUL, and neither database a lone surrogate."""
+    return text.encode(errors="backslashreplace").decode().replace("\0", "\\x00")
+
+
+def _request(request_id: str, stored: bytes) -> Request:
+    try:
+        return msgspec.structs.replace(msgspec.json.decode(stored, type=Request), id=request_id)
+    except (ValueError, TypeError, RecursionError):
+        return Request(request_id, UNREADABLE, "someone")
+
+
+def _last_request(run_id: str) -> Select[Any]:
+    return select(func.coalesce(func.max(inbox.c.number), 0)).where(inbox.c.run == run_id)
+
+
 def _run(row: Row[Any]) -> Run:
     return Run(
         id=row.id,
@@ -79,12 +110,12 @@ def _run(row: Row[Any]) -> Run:
         format=row.format,
         key=row.key,
         opening=row.opening,
-        first_step=msgspec.json.decode(row.first_step, type=Step),
+        first_step=_decode(row.first_step, Step),
         head=Head(row.length, row.head),
         steps=row.steps,
-        next_step=row.next_step and msgspec.json.decode(row.next_step, type=Step),
-        stop=row.stop and msgspec.json.decode(row.stop, type=Stop),
-        options=msgspec.json.decode(row.options),
+        next_step=row.next_step and _decode(row.next_step, Step),
+        stop=row.stop and _decode(row.stop, Stop),
+        options=_decode(row.options, dict[str, Any]),
         started=row.started,
         updated=row.updated,
     )
@@ -104,6 +135,10 @@ def _in_batches(names: Collection[str]) -> list[list[str]]:
 class Store:
     def __init__(self, url: str | URL = "sqlite://") -> None:
         self.engine, self.id = connect(url)
+
+    def flush(self) -> None:
+        """Leaves a SQLite database whole in its one file, as far as other processes allow. It stays usable."""
+        flush(self.engine)
 
     def create(self, opening: Opening, entry: Entry, first_step: Step, records: Mapping[str, bytes] = {}) -> None:
         """Adds the run, unless there is one of its id."""
@@ -131,17 +166,22 @@ class Store:
         return {old: {row.opening for row in rows if row.format == old} for old in {row.format for row in rows}}
 
     def run(self, run_id: str) -> Run:
-        for row in self._read(select(*_RUN_COLUMNS).where(runs.c.id == run_id)):
+        for row in self._read(select(*_RUN_COLUMNS).where(runs.c.id == _storable(run_id))):
             return _run(row)
-        raise BadInput(f"There is no run {run_id!r} in this store.")
+        raise NoSuchRun(f"There is no run {run_id!r} in this store. `tarmac runs` lists them.")
 
     def set_options(self, run_id: str, options: Mapping[str, Any], *, is_restart: bool = False) -> None:
         """Merges them in. A restart also forgets why the run stopped, since someone is about to drive it."""
-        update = runs.update().where(runs.c.id == run_id)
         with self.engine.begin() as connection:
-            locking = update.values(stop=None if is_restart else runs.c.stop).returning(runs.c.options)
-            merged = msgspec.json.decode(connection.execute(locking).scalar_one()) | dict(options)
-            connection.execute(update.values(options=_json(merged)))
+            self._merge_options(connection, run_id, options, is_restart)
+
+    def _merge_options(
+        self, connection: Connection, run_id: str, options: Mapping[str, Any], is_restart: bool = False
+    ) -> None:
+        update = runs.update().where(runs.c.id == run_id)
+        locking = update.values(stop=None if is_restart else runs.c.stop).returning(runs.c.options)
+        merged = _decode(connection.execute(locking).scalar_one(), dict[str, Any]) | dict(options)
+        connection.execute(update.values(options=_json(merged)))
 
     def handover(self, run_id: str) -> bytes:
         return bytes(self._read(select(runs.c.handover).where(runs.c.id == run_id))[0].handover)
@@ -150,7 +190,15 @@ class Store:
         return self.entries(run_id, 0, 1)[0].read(Opening)
 
     def entries(self, run_id: str, start: int, end: int) -> list[Entry]:
-        return [msgspec.json.decode(line, type=Entry) for line in self.lines(run_id, start, end)]
+        found = [_decode(line, Entry) for line in self.lines(run_id, start, end)]
+        if len(found) < end - start or any(e.hash != hash_entry(e.seq, e.kind, e.body, e.prev) for e in found):
+            raise RunFailed(damaged(f"the log of run {run_id} is not as it was stored"))
+        return found
+
+    def has_passed(self, run: Run, head: Head) -> bool:
+        """Whether the run's log once ended at `head`, and has gone on from there."""
+        following = self.entries(run.id, head.length, head.length + 1) if head.length < run.head.length else []
+        return any(entry.prev == head.hash for entry in following)
 
     def lines(self, run_id: str, start: int, end: int) -> Sequence[bytes]:
         query = select(entries.c.line).where(entries.c.run == run_id, entries.c.seq >= start, entries.c.seq < end)
@@ -159,7 +207,7 @@ class Store:
     def receipt(self, step: Step) -> Receipt | None:
         key = steps.c.run == step.run, steps.c.round == step.round, steps.c.name == step.name
         stored = self._read(select(steps.c.receipt).where(*key))
-        return msgspec.json.decode(stored[0].receipt, type=Receipt) if stored else None
+        return _decode(stored[0].receipt, Receipt) if stored else None
 
     def progress(self, run_id: str, after: int) -> list[tuple[int, str]]:
         """What the steps after the `after`th had to say, each with its number."""
@@ -199,17 +247,38 @@ class Store:
             if connection.execute(note).rowcount:
                 self._answer(connection, run.id, answered or {})
 
-    def submit(self, run_id: str, request: Request) -> None:
-        """Queues a request once. One that was refused may be sent again."""
+    def last_request(self, run_id: str) -> int:
+        """A number that changes whenever a request joins the run's queue."""
+        return int(self._read(_last_request(run_id))[0][0])
+
+    def submit(
+        self, run_id: str, request: Request, options: Mapping[str, Any] | None = None, *, behind: int | None = None
+    ) -> bool:
+        """Queues a request once, and merges options in. One that was refused may be sent again.
+
+        Stores nothing, and returns False, if `behind` is no longer what `last_request` gives.
+        """
         same = inbox.c.run == run_id, inbox.c.id == request.id
         row = {"run": run_id, "id": request.id, "state": "waiting", "request": msgspec.json.encode(request)}
-        with self.engine.begin() as connection:
+        with self.engine.connect() as connection:
+            self._merge_options(connection, run_id, options or {})  # Which locks the run's row.
+            if behind is not None and connection.scalar(_last_request(run_id)) != behind:
+                return False
             connection.execute(inbox.delete().where(*same, inbox.c.state == "refused"))
             connection.execute(insert_new(connection, inbox), row)
+            connection.commit()
+        return True
 
     def inbox(self, run_id: str) -> list[Request]:
-        query = select(inbox.c.request).where(inbox.c.run == run_id, inbox.c.state == "waiting")
-        return [msgspec.json.decode(row.request, type=Request) for row in self._read(query.order_by(inbox.c.number))]
+        query = select(inbox.c.id, inbox.c.request).where(inbox.c.run == run_id, inbox.c.state == "waiting")
+        return [_request(*row) for row in self._read(query.order_by(inbox.c.number))]
+
+    def is_closing(self, run_id: str) -> bool:
+        """Whether a `close` is queued. It reads no snapshot that is queued too, since it is asked often."""
+        short = inbox.c.run == run_id, inbox.c.state == "waiting", func.length(inbox.c.request) < LONGEST_CLOSE
+        return any(
+            _request(*row).kind == "close" for row in self._read(select(inbox.c.id, inbox.c.request).where(*short))
+        )
 
     def is_at_rest(self, run: Run) -> bool:
         """Whether the run is closed, or waits for a person with nothing new in its inbox."""
@@ -231,7 +300,8 @@ class Store:
     def _answer(self, connection: Connection, run_id: str, answered: Mapping[str, str | None]) -> None:
         for request_id, refusal in answered.items():
             # A request may hold a whole snapshot. The log has what came of it.
-            values = {"state": "taken" if refusal is None else "refused", "refusal": refusal, "request": b""}
+            why = refusal and _storable(refusal)
+            values = {"state": "taken" if why is None else "refused", "refusal": why, "request": b""}
             connection.execute(inbox.update().where(inbox.c.run == run_id, inbox.c.id == request_id).values(values))
 
     def records(self, run_id: str) -> Records:

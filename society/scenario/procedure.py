@@ -23,6 +23,7 @@ from society.values import Value
 
 ENTRY_POINTS = "tarmac.scenarios"
 NO_PAYLOAD = Raw(b"null")
+UNREADABLE = "unreadable request"  # The kind of one whose stored form is damaged.
 
 
 class Request(Value, frozen=True):

@@ -60,7 +60,8 @@ def bench(
     """
     from tarmac.bench.design import lay_out, read_seeds
     from tarmac.outputs.folder import check_writable
-    from workers.engine import choose_engine, running
+    from tarmac.runs.dispatch import checked_engine, past_refusing
+    from workers.engine import running
 
     if batch and brain == "policy":
         raise BadInput("--batch is for a model's calls. Add --brain qwen, or leave it out.")
@@ -70,7 +71,7 @@ def bench(
     if detach and not any(trial.is_logged for trial in trials):
         raise BadInput("blind-greedy gives workers nothing to do. Leave out --detach.")
     service = Sending().service()
-    chosen = choose_engine(engine, service.home)
+    chosen = checked_engine(engine, service.home)
     if chosen.name == "inline" and (batch or detach or no_worker):
         option = "--batch" if batch else "--detach" if detach else "--no-worker"
         raise BadInput(f"{option} needs Temporal, and the engine is {chosen.description}. Use --engine temporal.")
@@ -80,10 +81,12 @@ def bench(
             from tarmac.bench.runner import Bench
 
             opened = Bench(service, chosen, trials, out, model.spending(), concurrency, batch, say)
-            if detach:
-                return _show_submitted(opened.submit(), len(trials), as_json)
-            opened.drive(with_worker=not no_worker)
-        return _publish(opened, as_json)
+            with past_refusing(service.home):
+                if detach:
+                    return _show_submitted(opened.submit(), len(trials), as_json)
+                opened.drive(with_worker=not no_worker)
+        with past_refusing(service.home):
+            return _publish(opened, as_json)
     except KeyboardInterrupt:
         say("Interrupted, and nothing is lost. To go on, run the same command.")
         raise

@@ -11,6 +11,9 @@ from tarmac.commands.summary import show_result
 from tarmac.commands.terminal import say
 
 LARGEST_SEED = 2**53 - 1
+TimeLimit = Annotated[
+    float | None, Option(metavar="SECONDS", min=0, help="Settle for the best legal plan so far, with its proven gap.")
+]
 
 
 @with_option_groups
@@ -28,12 +31,7 @@ def run(
     require_approval: Annotated[
         bool, Option("--require-approval", help="A ruling that raises an exception waits for a person.")
     ] = False,
-    time_limit: Annotated[
-        float | None,
-        Option(
-            metavar="SECONDS", min=0, max=86_400, help="Settle for the best legal plan so far, with its proven gap."
-        ),
-    ] = None,
+    time_limit: TimeLimit = None,
     no_worker: NoWorker = False,
     as_json: Json = False,
     *,
@@ -60,13 +58,15 @@ def run(
 
 
 @with_option_groups
-def resume(run_id: RunId, max_cost: MaxCost = None, min_usable: MinUsable = None, *, how: Sending) -> None:
+def resume(
+    run_id: RunId, time_limit: TimeLimit = None, max_cost: MaxCost = None, min_usable: MinUsable = None, *, how: Sending
+) -> None:
     """Go on with a run from the step it was in, and write its outputs.
 
     Example: tarmac resume 3f9c2a7be014
     """
     spending = ModelOptions(max_cost, min_usable).spending()
-    show_result(how.service().resume(run_id, how.out, spending=spending), how.as_json)
+    show_result(how.service().resume(run_id, how.out, time_limit=time_limit, spending=spending), how.as_json)
 
 
 def worker() -> None:

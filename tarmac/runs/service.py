@@ -6,25 +6,30 @@ Its imports wait until they are needed, so that a private Temporal server can st
 import os
 import time
 from collections.abc import Callable, Mapping
-from functools import partial
+from contextlib import nullcontext, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from society.errors import BadInput
-from society.log.opening import Settings
+from society.log.keys import Keys
+from society.log.opening import Settings, check_run_id
 from society.model.settings import OPTION, Models
 from tarmac.outputs.folder import check_writable
+from tarmac.runs.dispatch import Dispatch, checked_engine
 from tarmac.runs.results import RunListing, RunResult, RunStatus
-from workers.engine import Engine, EngineName, choose_engine, running
+from workers.engine import EngineName, running
 from workers.home import Home
 
 if TYPE_CHECKING:
     from society.runtime.store import Run
     from society.scenario.procedure import Request, Scenario
+    from tarmac.airline.cases import Source
     from tarmac.outputs.presenter import UserData
     from tarmac.runs.requests import Requests
 
 Folder = str | os.PathLike[str]
+LONGEST_TIME_LIMIT = 86_400
 FIRST_WAIT_SECONDS = 20  # For a database that is away at the outset.
 
 
@@ -66,25 +71,38 @@ class RunService:
         spending: Mapping[str, Any] | None = None,
     ) -> RunResult:
         """Plans a case folder or a built-in scenario. The same call again resumes its run."""
-        began, limit = time.time(), None if time_limit is None else round(1000 * time_limit)
+        began, limit = time.time(), None if time_limit is None else round(1000 * _seconds(time_limit))
         from tarmac.airline.cases import find_source
 
         settings = Settings(arm, "qwen" if models else "policy", seed, keep_open, require_approval, limit, models)
         if out is not None:
             check_writable(Path(out))
         source = find_source(os.fspath(case), seed)
-        with running(choose_engine(self._engine or "auto", self.home)) as engine:
+        _check_start(source, settings, run_id)
+        engine = checked_engine(self._engine or "auto", self.home)
+        # The server starts while the case is worked through, unless the run's id may yet be refused.
+        with nullcontext() if run_id and self._has(run_id) else running(engine):
             scenario, (facts, user_data) = source.scenario, source.facts(settings, self.home.keys)
             del source  # Most of a case is bookings that nothing has disturbed.
             run = self.open(scenario, settings, facts, run_id, user_data)
             options = spending_options(run, spending)
             options |= {} if run.options.get("is_updated") else {"case": user_data.path}
-            return self._bring_to_rest(engine, run, self._out(run, out), began, options, None, user_data)
+            dispatch = Dispatch(self.home, engine, self._with_worker, self._say, self._out(run, out), options)
+            return replace(dispatch, began=began).send(run, None, user_data)
 
-    def resume(self, run_id: str, out: Folder | None = None, *, spending: Mapping[str, Any] | None = None) -> RunResult:
+    def resume(
+        self,
+        run_id: str,
+        out: Folder | None = None,
+        *,
+        time_limit: float | None = None,
+        spending: Mapping[str, Any] | None = None,
+    ) -> RunResult:
         """Goes on from the step that the run was in. For one that is at rest, it gives the result again."""
-        run = self._find(run_id)
-        return self._send(run, out, None, options=spending_options(run, spending))
+        run, time_limit = self._own(run_id), time_limit and _seconds(time_limit)
+        if time_limit is not None and self.home.store.opening(run.id).settings.models:
+            raise BadInput("A model cannot keep to --time-limit, and would use up the solver's time. Leave it out.")
+        return self._send(run, out, None, options=spending_options(run, spending), time_limit=time_limit)
 
     def update(self, run_id: str, case: Folder, *, force: bool = False, **sent: Unpack[Sent]) -> RunResult:
         """Takes in a newer snapshot of the whole case. With `force`, the snapshot is trusted over the run."""
@@ -143,15 +161,28 @@ class RunService:
     def _find(self, run_id: str, wait_seconds: float = FIRST_WAIT_SECONDS) -> "Run":
         from workers.outages import OutageRetry
 
-        try:
-            return OutageRetry(self._say, wait_seconds).retry(lambda: self.home.store.run(run_id))
-        except BadInput as error:
-            raise BadInput(f"{error} `tarmac runs` lists them.") from None
+        if not self.home.has_store:
+            raise BadInput(f"There is no run {run_id!r}, nor any other, in {self.home.path}. Check TARMAC_HOME.")
+        return OutageRetry(self._say, wait_seconds).retry(lambda: self.home.store.run(run_id))
+
+    def _has(self, run_id: str) -> bool:
+        from society.runtime.store import NoSuchRun
+
+        with suppress(NoSuchRun):
+            return self.home.has_store and bool(self._find(run_id))
+        return False
+
+    def _own(self, run_id: str) -> "Run":
+        """A run that this installation can sign for. No key is made: a new one could not be the run's."""
+        run = self._find(run_id)
+        if not self.home.has_key or run.key != self.home.keys.public:
+            raise BadInput(f"Run {run.id} is signed with another key. Set TARMAC_SIGNING_KEY_FILE to that one.")
+        return run
 
     def _requests(self, run_id: str, sent: Sent) -> "Requests":
         from tarmac.runs.requests import Requests
 
-        return Requests(self.home, self._find(run_id), sent.get("by"), sent.get("reason", ""), self._say)
+        return Requests(self.home, self._own(run_id), sent.get("by"), sent.get("reason", ""), self._say)
 
     def _out(self, run: "Run", out: Folder | None) -> Path | None:
         if (folder := run.options.get("out") if out is None else out) is None:
@@ -166,68 +197,29 @@ class RunService:
         request: "Request | None",
         user_data: "UserData | None" = None,
         options: Mapping[str, Any] | None = None,
+        time_limit: float | None = None,
     ) -> RunResult:
-        began, folder = time.time(), self._out(run, out)
-        if run.key != self.home.keys.public:
-            raise BadInput(f"Run {run.id} is signed with another key. Set TARMAC_SIGNING_KEY_FILE to that one.")
-        with running(choose_engine(self._engine or run.options.get("engine", "auto"), self.home)) as engine:
-            if request:
-                try:
-                    self.home.runner.check(run.id, request)
-                except BadInput as refusal:
-                    raise _refused(refusal) from None
-            return self._bring_to_rest(engine, run, folder, began, options or {}, request, user_data)
-
-    def _bring_to_rest(
-        self,
-        engine: Engine,
-        run: "Run",
-        out: Path | None,
-        began: float,
-        options: Mapping[str, Any],
-        request: "Request | None",
-        user_data: "UserData | None",
-    ) -> RunResult:
-        from tarmac.runs.driver import Driver
-        from tarmac.runs.publishing import publish, user_data_of
-        from tarmac.runs.references import keep_references
-        from workers.outages import OutageRetry
-
-        store, retry = self.home.store, OutageRetry(self._say).retry
-        limit = store.opening(run.id).settings.time_limit_ms
-        options = {"engine": engine.name, "deadline": None if limit is None else began + limit / 1000, **options}
-        options |= {"out": str(out.resolve())} if out else {}
-        queued = {each.id: each for each in store.inbox(run.id) if not request or each.id != request.id}
-        if request:
-            keep_references(store, run.id, user_data.references if user_data else {})
-            store.set_options(run.id, options)
-            store.submit(run.id, request)
-        while True:
-            retry(partial(store.set_options, run.id, options, is_restart=True))
-            run, history = Driver(self.home, engine, self._with_worker, self._say).drive(run)
-            for request_id, refusal in store.refusals(run.id).items():
-                if earlier := queued.pop(request_id, None):
-                    self._say(f"REFUSED: the {earlier.kind} that {earlier.by} queued earlier. {refusal}")
-            if request:
-                self._check_fate(run, request)
-                if user_data and user_data.path:
-                    store.set_options(run.id, {"case": user_data.path, "is_updated": True})
-            user_data = user_data_of(self.home, run.id, user_data, self._say)
-            if result := retry(partial(publish, self.home, run, history, user_data, out, began)):
-                return result
-
-    def _check_fate(self, run: "Run", request: "Request") -> None:
-        state, refusal = self.home.store.fate(run.id, request.id)
-        if state == "refused":
-            raise _refused(refusal)
-        if state == "waiting" and run.next_step is None:
-            raise BadInput(f"Run {run.id} closed before it could take this in. Start a new run.")
-        if state == "waiting" and request.kind not in ("approve", "reject"):
-            self._say(f"The {request.kind} is queued. It is checked, and enters, once the rulings below are decided.")
+        folder = self._out(run, out)
+        engine = checked_engine(self._engine or run.options.get("engine", "auto"), self.home)
+        dispatch = Dispatch(self.home, engine, self._with_worker, self._say, folder, options or {}, time_limit)
+        return dispatch.send(run, request, user_data)
 
 
-def _refused(why: object) -> BadInput:
-    return BadInput(f"{why}\nNothing has changed, and the run goes on. Correct it, and send it again.")
+def _check_start(source: "Source", settings: Settings, run_id: str | None) -> None:
+    """Before a key, a database or a server is made."""
+    from scenarios.airline.scenario import check_settings
+
+    check_run_id(run_id)
+    if source.folder:
+        check_settings(settings)
+    else:
+        source.scenario.facts(settings, Keys())
+
+
+def _seconds(time_limit: float) -> float:
+    if not 0 <= time_limit <= LONGEST_TIME_LIMIT:  # Nor is NaN.
+        raise BadInput(f"--time-limit takes from 0 to {LONGEST_TIME_LIMIT:,} seconds.")
+    return time_limit
 
 
 def spending_options(run: "Run", spending: Mapping[str, Any] | None) -> dict[str, Any]:
