@@ -10,7 +10,7 @@ from typing import NoReturn
 import typer
 
 from society.errors import BadInput, SocietyError, Violation
-from tarmac.commands import amend, audit, bench, cases, explain, run, serve, status
+from tarmac.commands import amend, audit, bench, cases, explain, run, serve, shift, status
 from tarmac.commands.process import run_process
 from tarmac.commands.terminal import say
 
@@ -27,6 +27,8 @@ COMMANDS: tuple[Callable[..., None], ...] = (
     status.status,
     run.resume,
     amend.update,
+    shift.flight,
+    shift.booking,
     amend.approve,
     amend.reject,
     amend.override,

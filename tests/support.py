@@ -9,10 +9,13 @@ from pathlib import Path
 from scenarios.airline.files.reader import read_case
 from scenarios.airline.ledger.facts import disruption_of
 from scenarios.airline.scenario import Airline, negotiation_facts
+from scenarios.airline.updates.news import WholeCase
+from scenarios.airline.updates.stored_case import store_opening
 from society.log.keys import Keys
 from society.log.opening import Settings
 from society.runtime.runner import Runner
 from society.runtime.store import Store
+from society.scenario.records import Records
 
 ROOT = Path(__file__).parent.parent
 HUB_SMALL = ROOT / "examples" / "hub-small"
@@ -37,8 +40,12 @@ class Negotiated:
         scenario = scenario or Airline()
         disruption, self.pseudonyms = disruption_of(case, keys)
         self.runner = Runner(Store(url), keys, lambda name: scenario)
-        settings = Settings(**settings)
-        self.id = self.runner.open(scenario, settings, negotiation_facts(disruption, settings)).id
+        settings, records = Settings(**settings), Records()
+        if settings.keep_open or settings.require_approval:
+            store_opening(records, WholeCase(case), self.pseudonyms)
+        self.id = self.runner.open(
+            scenario, settings, negotiation_facts(disruption, settings), None, records.changed
+        ).id
         self.runner.store.set_options(self.id, options or {})
         if finish:
             self.runner.finish(self.id)

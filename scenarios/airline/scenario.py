@@ -1,20 +1,23 @@
 """The airline, plugged into the protocol."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import msgspec
 from msgspec import Raw
 
 from scenarios.airline.arms.catalogue import POLICIES, arm_named
 from scenarios.airline.desks.duty_manager import DutyManager
-from scenarios.airline.domain.case import Snapshot
+from scenarios.airline.domain.case import Case
 from scenarios.airline.generators import GENERATORS
-from scenarios.airline.ledger.facts import Disruption, disruption_of
+from scenarios.airline.ledger.facts import Disruption, disruption_of, pseudonyms
 from scenarios.airline.ledger.world import AirlineWorld
 from scenarios.airline.rulebooks.rulebook import compose
 from scenarios.airline.updates import format_1
-from scenarios.airline.updates.override import Override, override
-from scenarios.airline.updates.reconcile import reconcile
+from scenarios.airline.updates.intake import Intake
+from scenarios.airline.updates.news import News, WholeCase
+from scenarios.airline.updates.override import Override, is_in_force, override
+from scenarios.airline.updates.stored_case import StoredCase
 from scenarios.airline.updates.upgrade import upgrade
 from society.errors import BadInput
 from society.ledger.holdings import Holdings
@@ -30,6 +33,7 @@ from society.scenario.records import Records
 
 STAKE_CAP = 10
 LEAST_BALANCE = 200
+TAKEN = "taken/"
 
 
 def check_settings(settings: Settings) -> None:
@@ -57,11 +61,29 @@ def airline(world: World) -> AirlineWorld:
     return world
 
 
-def _snapshot(payload: Raw) -> Snapshot:
-    """One that an earlier release left in the inbox lacks the rulebook's newer figures."""
-    sent = msgspec.json.decode(payload, type=dict[str, Raw])
-    sent["rulebook"] = Raw(msgspec.json.encode(compose(msgspec.json.decode(sent["rulebook"]))))
-    return msgspec.json.decode(msgspec.json.encode(sent), type=Snapshot)
+def round_taken_in(records: Records, request: Request) -> int | None:
+    """That of the amendment which came of the request. None if none has."""
+    stored = records.get([TAKEN + request.id])
+    return int(stored[TAKEN + request.id]) if stored else None
+
+
+def _amendment(request: Request, holdings: Holdings, number: int, records: Records, keys: Keys) -> Amendment | None:
+    world, sent = airline(holdings.world), msgspec.json.decode(request.payload, type=dict[str, Raw])
+    if "word" in sent:
+        intake = Intake(world, holdings, StoredCase(records), partial(pseudonyms, opened=world.facts.opened, keys=keys))
+        return intake.amendment(msgspec.json.decode(request.payload, type=News), request, number)
+    if request.kind == "update":
+        # An earlier release left it in the inbox: a bare case, under pseudonyms, without the rulebook's newer figures.
+        rulebook = Raw(msgspec.json.encode(compose(msgspec.json.decode(sent["rulebook"]))))
+        case = msgspec.json.decode(msgspec.json.encode(sent | {"rulebook": rulebook}), type=Case)
+        news = News(WholeCase(case, may_remove=True), is_forced=sent.get("is_forced") == Raw(b"true"))
+        intake = Intake(world, holdings, StoredCase(Records()), lambda names: {name: name for name in names})
+        return intake.amendment(news, request, number)
+    order = msgspec.json.decode(request.payload, type=Override)
+    if is_in_force(world, holdings, order):
+        return None
+    update, allocation, party = override(world, holdings, order)
+    return Amendment(number, request.by, request.reason, Raw(msgspec.json.encode(update)), allocation, (party,))
 
 
 class Airline(NegotiationScenario):
@@ -90,13 +112,9 @@ class Airline(NegotiationScenario):
     def admit(
         self, request: Request, holdings: Holdings, round_number: int, records: Records, keys: Keys
     ) -> Amendment | None:
-        world = airline(holdings.world)
-        if request.kind == "update":
-            update, allocation, pins = reconcile(world, holdings, _snapshot(request.payload))
-        else:
-            update, allocation, party = override(world, holdings, msgspec.json.decode(request.payload, type=Override))
-            pins = (party,)
-        return Amendment(round_number, request.by, request.reason, Raw(msgspec.json.encode(update)), allocation, pins)
+        if amendment := _amendment(request, holdings, round_number, records, keys):
+            records.changed[TAKEN + request.id] = str(round_number).encode()
+        return amendment
 
     def restate(self, content: Raw, log_format: int, before: World | None) -> Raw:
         return format_1.restate(content, airline(before).flights if before else {})

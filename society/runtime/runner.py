@@ -28,6 +28,7 @@ from society.runtime.patience import Patience
 from society.runtime.rehearsal import rehearse
 from society.runtime.store import Finished, Run, Stop, Store
 from society.scenario.procedure import Context, Procedure, Request, Scenario, Waiting, installed_scenario
+from society.scenario.records import Records
 
 RUNS_KEPT_IN_MEMORY = 16
 READER_WAIT_SECONDS = 0.25
@@ -141,14 +142,22 @@ class Runner:
         except BadInput:  # A hurried search is enough to let it in, but only the run's true plan can refuse it.
             self._rehearse(run_id, request)
 
-    def rehearse(self, run_id: str, request: Request) -> Procedure:
-        """The run's state as it would be once it had taken in the request. It stores nothing."""
+    def rehearse(self, run_id: str, request: Request, records: Records | None = None) -> Procedure:
+        """The run's state as it would be once it had taken in the request. It changes nothing but `records`."""
         run = self.store.run(run_id)
         if not (run.next_step and run.stop and self.store.is_at_rest(run)) or run.stop.drafts:
             raise BadInput(f"Run {run_id} has something else to finish first. See `tarmac status {run_id}`.")
-        return self._rehearse(run_id, request, to_rest=True)
+        return self._rehearse(run_id, request, records, to_rest=True)
 
-    def _rehearse(self, run_id: str, request: Request, *, is_hurried: bool = False, to_rest: bool = False) -> Procedure:
+    def _rehearse(
+        self,
+        run_id: str,
+        request: Request,
+        records: Records | None = None,
+        *,
+        is_hurried: bool = False,
+        to_rest: bool = False,
+    ) -> Procedure:
         while True:
             run, handover, queue = self.store.run(run_id), self.store.handover(run_id), self.store.inbox(run_id)
             if self.store.run(run_id).steps == run.steps:
@@ -159,7 +168,7 @@ class Runner:
         settings, limit = procedure.opening.settings, procedure.opening.settings.time_limit_ms
         deadline = None if limit is None else time.time() + limit / 1000
         context = Context(run.next_step, settings, self.keys, run.head, handover, list, procedure.absorb, deadline)
-        context.records = self.store.records(run_id)
+        context.records = records or self.store.records(run_id)
         context.should_stop = lambda: is_hurried or (deadline is not None and time.time() >= deadline)
         if refusal := rehearse(procedure, context, [*queue, request], to_rest=to_rest):
             raise BadInput(refusal)

@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
-from msgspec.structs import replace
 
-from scenarios.airline.domain.case import Snapshot, Terms
-from scenarios.airline.domain.displacement import Assessor
 from scenarios.airline.domain.parties import booking_of
+from scenarios.airline.files.partial import read_partial
 from scenarios.airline.files.reader import CaseFolder, read_case
 from scenarios.airline.generators import GENERATORS
-from scenarios.airline.ledger.facts import disruption_of, in_order, pseudonyms
+from scenarios.airline.ledger.facts import disruption_of, pseudonyms
 from scenarios.airline.ledger.world import AirlineWorld
 from scenarios.airline.scenario import Airline, negotiation_facts
+from scenarios.airline.updates.news import ChangedRows, WholeCase
+from scenarios.airline.updates.stored_case import StoredCase, settings_of
 from society.errors import BadInput, UnknownScenario
 from society.log.keys import Keys
 from society.log.opening import Opening, Settings
@@ -88,24 +88,37 @@ def _matching(bookings: Iterable[str], wanted: Collection[str], opened: int, key
 
 
 class _Heading(msgspec.Struct):
-    """The little of a Disruption that an update needs, so that it is sent without replaying the log."""
-
     opened: int
-    terms: Terms
 
 
-def snapshot_of(name: str, opening: Opening, keys: Keys, *, is_forced: bool = False) -> tuple[Snapshot, Roster]:
-    """A case with its bookings under a run's pseudonyms, and the references of those that it could displace."""
-    source = find_source(name, 0)
-    if source.folder is None or opening.scenario != Airline.name:
-        raise BadInput("Only an airline's run takes updates, and only from a case folder.")
-    heading = msgspec.json.decode(msgspec.json.decode(opening.facts, type=Facts).world, type=_Heading)
-    case = in_order(source.folder.case)
-    names = pseudonyms(sorted(booking.id for booking in case.bookings), heading.opened, keys)
-    bookings = tuple(replace(booking, id=names[booking.id]) for booking in sorted(case.bookings, key=lambda b: b.id))
-    # Who gives way on an oversold flight depends on the plan so far, and not on the snapshot alone.
-    references = {names[booking.id]: booking.id for booking in Assessor(case).at_risk(case.bookings)}
-    # A case is named after its folder, and a copy in another folder is the same snapshot.
-    case = replace(case, terms=replace(case.terms, name=heading.terms.name), bookings=bookings)
-    snapshot = Snapshot(**msgspec.structs.asdict(case), is_forced=is_forced)
-    return snapshot, Roster(references, source.folder.columns, source.folder.notes, source.path)
+def opened_at(opening: Opening) -> int:
+    """The `now` on which a run's pseudonyms depend, without replaying its log."""
+    return msgspec.json.decode(msgspec.json.decode(opening.facts, type=Facts).world, type=_Heading).opened
+
+
+def whole_case(folder: CaseFolder, *, may_remove: bool = False) -> WholeCase:
+    return WholeCase(folder.case, folder.columns, dict(folder.notes), folder.description, may_remove)
+
+
+def snapshot_named(name: str, seed: int, stored: StoredCase) -> CaseFolder:
+    """Read as the run's earlier snapshots were, with the ids that its flights already have."""
+    if not (stored.exists and Path(name).is_dir()) or (name in GENERATORS and not Path(name, "case.toml").exists()):
+        return airline_case(name, seed)
+    return read_case(Path(name), stored.heading.description, [each.flight for each in stored.flights.all().values()])
+
+
+def changed_rows(path: Path, base: WholeCase, *, may_remove: bool) -> ChangedRows:
+    merged = read_partial(path, CaseFolder(base.case, base.columns, base.notes, base.description))
+    flights, bookings = {each.id: each for each in base.case.flights}, {each.id: each for each in base.case.bookings}
+    notes, is_alike = {}, merged.columns == base.columns
+    for booking, cells in merged.notes.items():
+        if not (is_alike and cells == base.notes.get(booking)):
+            old = dict(zip(base.columns, base.notes.get(booking, ()), strict=False))
+            notes[booking] = {c: cell for c, cell in zip(merged.columns, cells, strict=True) if cell != old.get(c, "")}
+    return ChangedRows(
+        (settings_of(base.case), settings_of(merged.case)),
+        tuple((flights.get(each.id), each) for each in merged.case.flights if each != flights.get(each.id)),
+        tuple((bookings.get(each.id), each) for each in merged.case.bookings if each != bookings.get(each.id)),
+        {booking: cells for booking, cells in notes.items() if cells},
+        may_remove,
+    )

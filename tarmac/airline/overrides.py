@@ -1,9 +1,9 @@
-"""From an override as a person types it to the one that a run takes in."""
+"""From bookings and journeys as a person types them to those that a run takes in."""
 
 from collections.abc import Mapping
 
 from scenarios.airline.ledger.names import BY_GROUND
-from scenarios.airline.updates.override import Override
+from scenarios.airline.updates.news import Order
 from society.errors import BadInput
 
 
@@ -15,9 +15,12 @@ def pseudonym_of(booking: str, references: Mapping[str, str]) -> str:
     return alike.get(booking) or alike.popitem()[1]
 
 
-def override_of(pseudonym: str, flights: str, cabins: str, trip: int | None) -> Override:
-    legs, letters = tuple(flights.split()), tuple(cabins.upper().split())
-    if not legs:
+def journey_of(flights: str) -> tuple[str, ...]:
+    if not (legs := tuple(flights.split())):
         raise BadInput(f"Give the journey's flights, or the word `{BY_GROUND}` for one that is all by ground.")
-    legs = () if legs == (BY_GROUND,) else legs
-    return Override(pseudonym, legs, letters * len(legs) if len(letters) == 1 else letters, trip)
+    return () if legs == (BY_GROUND,) else legs
+
+
+def order_of(booking: str, flights: str, cabins: str, trip: int | None, now: str) -> Order:
+    legs, letters = journey_of(flights), tuple(cabins.upper().split())
+    return Order(booking, legs, letters * len(legs) if len(letters) == 1 else letters, trip, now)

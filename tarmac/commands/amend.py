@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from tarmac.commands.options import By, Reason, RunId, Sending, TripNumber, with_option_groups
+from tarmac.commands.options import By, DryRun, Now, Reason, RunId, Sending, TripNumber, with_option_groups
 from tarmac.commands.summary import show_result
 
 RulingId = Annotated[str | None, Argument(metavar="[RULING]", help="Needed only if several rulings wait.")]
@@ -14,12 +14,17 @@ RulingId = Annotated[str | None, Argument(metavar="[RULING]", help="Needed only 
 def update(
     run_id: RunId,
     case: Annotated[str, Argument(metavar="CASE", help="A newer snapshot of the whole case.")],
+    partial: Annotated[bool, Option("--partial", help="The folder holds only changed rows and columns.")] = False,
+    allow_removals: Annotated[
+        bool, Option("--allow-removals", help="The displaced parties that it lacks are really gone.")
+    ] = False,
     force: Annotated[
         bool,
         Option("--force", help="Trust it over the run: an earlier `now`, legs not flown after all, bookings gone."),
     ] = False,
     reason: Reason = "",
     by: By = None,
+    dry_run: DryRun = False,
     *,
     how: Sending,
 ) -> None:
@@ -27,7 +32,18 @@ def update(
 
     Example: tarmac update 3f9c2a7be014 snapshots/1800
     """
-    show_result(how.service().update(run_id, case, out=how.out, force=force, by=by, reason=reason), how.as_json)
+    result = how.service().update(
+        run_id,
+        case,
+        partial=partial,
+        allow_removals=allow_removals,
+        force=force,
+        dry_run=dry_run,
+        out=how.out,
+        by=by,
+        reason=reason,
+    )
+    show_result(result, how.as_json)
 
 
 @with_option_groups
@@ -41,7 +57,9 @@ def override(
         list[str] | None,
         Option(metavar="LETTER", help="Once, or once for each flight. By default, the best to be had."),
     ] = None,
+    now: Now = "",
     by: By = None,
+    dry_run: DryRun = False,
     *,
     how: Sending,
 ) -> None:
@@ -52,7 +70,9 @@ def override(
     Example: tarmac override 3f9c2a7be014 KKK000 TM34 --reason "Bereavement"
     """
     legs, cabins = " ".join(flights), " ".join(cabin or ())
-    result = how.service().override(run_id, booking, legs, cabins=cabins, trip=trip, out=how.out, by=by, reason=reason)
+    result = how.service().override(
+        run_id, booking, legs, cabins=cabins, trip=trip, now=now, dry_run=dry_run, out=how.out, by=by, reason=reason
+    )
     show_result(result, how.as_json)
 
 

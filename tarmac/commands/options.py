@@ -37,6 +37,13 @@ TripNumber = Annotated[
 ]
 By = Annotated[str | None, Option("--by", metavar="NAME", help="Who decides, for the log. By default, your login.")]
 Reason = Annotated[str, Option("--reason", metavar="TEXT", help="Why, for the log, which others may read.")]
+Now = Annotated[
+    str,
+    Option(
+        "--now", metavar="TIME", help="Move the run's clock, as 14:30 or 2026-01-15T14:30-06:00. By default it stays."
+    ),
+]
+DryRun = Annotated[bool, Option("--dry-run", help="Say whom it would touch, and change nothing.")]
 
 
 @dataclass(frozen=True)

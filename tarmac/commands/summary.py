@@ -1,18 +1,28 @@
 """What the terminal shows of a run."""
 
 from collections.abc import Mapping
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from tarmac.commands.terminal import show, show_json, show_table
 
 if TYPE_CHECKING:
+    from tarmac.airline.effects import Changes, PartyChange
     from tarmac.runs.results import RunResult
+
+MOST_SHOWN = 20  # Of each kind of change.
 
 
 def show_result(result: "RunResult", as_json: bool) -> None:
     from tarmac.outputs.presenter import presenter_of
 
     summary, run = result.summary, result.run
+    if result.changes and as_json:
+        summary = summary | {"run": run, "status": result.status, "changes": asdict(result.changes)}
+    elif result.changes:
+        show_changes(result.changes, is_dry_run=result.status == "dry run")
+        if result.status == "dry run":
+            return None
     if as_json:
         waiting = {"run": run, "status": result.status, "rulings": result.rulings}
         return show_json(waiting if result.rulings else summary | {"out": result.out and str(result.out)})
@@ -25,8 +35,33 @@ def show_result(result: "RunResult", as_json: bool) -> None:
     if "model" in summary:
         _show_model(summary)
     if result.status == "open":
-        show(f"The run is open. Send news with `tarmac update {run} CASE`, or end it with `tarmac close`.")
+        show(f"The run is open. Send news with `tarmac update {run} CASE`, `flight` or `booking`. `close` ends it.")
     return None
+
+
+def show_changes(changes: "Changes", *, is_dry_run: bool) -> None:
+    if changes.amendment is None:
+        return show(f"The run has this already, so it is not applied again: {changes}.\n")
+    for line in changes.news:
+        show(f"{line}.")
+    heading = "Dry run, so nothing has changed. It would give" if is_dry_run else f"Amendment {changes.amendment}"
+    show(f"{heading}: {changes}.")
+    kinds = {"dropped": changes.dropped, "moved": changes.moved, "added": changes.added, "rooms": changes.rehoused}
+    for kind, parties in kinds.items():
+        show_table(_change_row(kind, each) for each in parties[:MOST_SHOWN])
+        if len(parties) > MOST_SHOWN:
+            show(f"  and {len(parties) - MOST_SHOWN:,} more {kind}, which --json lists")
+    return show("A ruling in it would wait for approval.\n" if changes.needs_approval else "")
+
+
+def _change_row(kind: str, change: "PartyChange") -> tuple[str, ...]:
+    old, new = change.old_flights or "unseated", change.new_flights or "unseated"
+    if kind == "rooms":
+        old, new = change.old_rooms or "no room", change.new_rooms or "no room"
+    elif old == new != "unseated":
+        old, new = f"{old} ({change.old_cabins})", f"{new} ({change.new_cabins})"
+    name = change.booking if change.trip == 1 else f"{change.booking} (trip {change.trip})"
+    return f"  {kind}", name, {"added": new, "dropped": old}.get(kind, f"{old} -> {new}"), change.reason
 
 
 def _show_model(summary: Mapping[str, Any]) -> None:

@@ -12,7 +12,7 @@ from society.scenario.verifier import Verified
 from tarmac.airline.cases import own_columns
 from tarmac.outputs.folder import history_files, write_folder
 from tarmac.outputs.presenter import UserData, presenter_of, render
-from tarmac.runs.references import kept_references
+from tarmac.runs.references import kept_references, kept_user_data
 from tarmac.runs.results import RunResult
 from workers.history import check_history
 from workers.home import Home
@@ -51,7 +51,9 @@ def waiting_rulings(home: Home, run: Run) -> dict[str, list[str]]:
 
 
 def user_data_of(home: Home, run_id: str, given: UserData | None, say: Callable[[str], None]) -> UserData:
-    """The user's columns are those of the last case that the run took in, which `given` saves reading again."""
+    """A run with no stored case has the user's columns in its folder, which `given` saves reading again."""
+    if kept := kept_user_data(home.store, run_id):
+        return kept
     references, case = kept_references(home.store, run_id), home.store.run(run_id).options.get("case")
     if given is None or given.path not in (None, case):
         try:

@@ -5,22 +5,79 @@ from collections.abc import Mapping
 
 import msgspec
 
+from scenarios.airline.files.reader import CaseFolder
+from scenarios.airline.updates.stored_case import HEADING, StoredCase, padded, store_opening
 from society.log.canonical import digest
-from society.runtime.store import Store
+from society.log.opening import Settings
+from society.runtime.runner import Runner
+from society.runtime.store import Run, Store
+from society.scenario.procedure import Scenario
+from society.scenario.records import Records
+from tarmac.airline.cases import whole_case
+from tarmac.outputs.presenter import UserData
 
 ATTACHMENT = "roster/"
+MOST_WORDS = 6  # In one reference.
+
+
+def open_with_case(
+    runner: Runner,
+    scenario: Scenario,
+    settings: Settings,
+    facts: object,
+    run_id: str | None,
+    folder: CaseFolder,
+    references: Mapping[str, str],
+) -> Run:
+    """Stores the whole case with a new run. One that has had no news yet takes the folder's other changes."""
+    case, records = whole_case(folder), Records()
+    pseudonyms = {booking: name for name, booking in references.items()}
+    store_opening(records, case, pseudonyms)
+    run = runner.open(scenario, settings, facts, run_id, records.changed)
+    kept = runner.store.records(run.id)
+    if kept.get([HEADING]) not in ({}, records.get([HEADING])):
+        store_opening(kept, case, pseudonyms)
+        runner.store.put_records(run, kept.changed)
+    return run
 
 
 def keep_references(store: Store, run_id: str, references: Mapping[str, str]) -> None:
-    """So that a later command can name bookings without the case. The user's other columns are never stored."""
-    kept = kept_references(store, run_id)
+    """For a run that has no stored case, so that its outputs can name bookings without the folder."""
+    kept = _attached(store, run_id) if references else {}
     if new := {name: booking for name, booking in references.items() if name not in kept}:
         store.attach(run_id, ATTACHMENT + digest(list(new)), msgspec.json.encode(new))
 
 
-def kept_references(store: Store, run_id: str) -> dict[str, str]:
+def _attached(store: Store, run_id: str) -> dict[str, str]:
     kept = store.attachments(run_id, ATTACHMENT).values()
     return {name: booking for part in kept for name, booking in msgspec.json.decode(part, type=dict[str, str]).items()}
+
+
+def kept_references(store: Store, run_id: str, records: Records | None = None) -> dict[str, str]:
+    """Of every booking that the log has ever named, by pseudonym. `records` are those of a dry run."""
+    stored = StoredCase(records or store.records(run_id))
+    roster = stored.roster.all() if stored.exists else {}
+    return _attached(store, run_id) | {name: known.reference for name, known in roster.items()}
+
+
+def kept_user_data(store: Store, run_id: str) -> UserData | None:
+    """With the user's own columns. None for a run that has no stored case."""
+    if not (stored := StoredCase(store.records(run_id))).exists:
+        return None
+    roster, columns = stored.roster.all(), stored.heading.columns
+    notes = {known.reference: padded(known.notes, columns) for known in roster.values()} if columns else {}
+    return UserData(
+        _attached(store, run_id) | {name: known.reference for name, known in roster.items()}, columns, notes
+    )
+
+
+def possible_references(text: str) -> set[str]:
+    """Each run of a few words, with and without the marks around it."""
+    found = set()
+    for word in (r"\w+", r"\S+", r"[^\s,;:()]+"):
+        spans = [match.span() for match in re.finditer(word, text)]
+        found |= {text[start:end] for n, (start, _) in enumerate(spans) for _, end in spans[n : n + MOST_WORDS]}
+    return found | {each.rstrip(".!?") for each in found}
 
 
 def with_pseudonyms(text: str, references: Mapping[str, str]) -> str:

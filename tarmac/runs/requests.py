@@ -2,22 +2,27 @@
 
 import getpass
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
 
 import msgspec
 
-from scenarios.airline.results.plan import plan_of
-from scenarios.airline.updates.override import is_in_force
-from scenarios.airline.updates.reconcile import is_news
+from scenarios.airline.files.reader import read_case
+from scenarios.airline.ledger.facts import pseudonyms
+from scenarios.airline.scenario import Airline
+from scenarios.airline.updates.news import ChangedRows, News, Order, WholeCase, Word
+from scenarios.airline.updates.override import Override
+from scenarios.airline.updates.stored_case import NO_CASE, StoredCase
 from society.errors import BadInput
 from society.negotiation.procedure import Negotiation
 from society.runtime.store import Run
 from society.scenario.procedure import Request
-from tarmac.airline.cases import snapshot_of
-from tarmac.airline.overrides import override_of, pseudonym_of
-from tarmac.outputs.presenter import UserData
-from tarmac.runs.references import kept_references, with_pseudonyms
+from tarmac.airline.cases import changed_rows, opened_at, snapshot_named, whole_case
+from tarmac.airline.overrides import pseudonym_of
+from tarmac.runs.references import kept_references, possible_references, with_pseudonyms
 from workers.home import Home
 
 
@@ -31,30 +36,38 @@ class Requests:
     reason: str
     say: Callable[[str], None]
 
-    def update(self, case: str, force: bool) -> tuple[Request, UserData | None]:
+    def update(self, case: str, *, is_partial: bool, may_remove: bool, is_forced: bool) -> Request:
         self._require_open()
-        snapshot, roster = snapshot_of(case, self.home.store.opening(self.run.id), self.home.keys, is_forced=force)
-        self.reason = self.reason or "forced" * force
-        request = self._request("update", snapshot, is_once=not force)
-        if not self._is_taken(request):
-            return request, roster
-        with self.home.runner.inspect(self.run.id) as (self.run, procedure):
-            plan = plan_of(procedure)
-            if is_news(plan.world, plan.holdings, snapshot):  # It is sent again to undo another of the same `now`.
-                return self._request("update", snapshot), roster
-        self.say("This snapshot has been taken in before, and is not applied again.")
-        return request, None if snapshot.terms.now < plan.world.terms.now else roster  # Keep the newer one's columns.
+        if is_partial:
+            if (base := self._stored.whole() if self._stored.exists else self._base) is None:
+                raise BadInput(NO_CASE)
+            return self.news(changed_rows(Path(case), base, may_remove=may_remove), is_forced=is_forced)
+        seed = self.home.store.opening(self.run.id).settings.seed if not Path(case).exists() else 0
+        folder = snapshot_named(case, seed, self._stored)
+        return self.news(whole_case(folder, may_remove=may_remove), is_forced=is_forced)
 
-    def override(self, booking: str, flights: str, cabins: str, trip: int | None) -> Request:
+    def override(self, order: Order) -> Request:
         self._require_open()
-        order = override_of(pseudonym_of(booking, kept_references(self.home.store, self.run.id)), flights, cabins, trip)
         if not self.reason.strip():
             raise BadInput("Say why, with --reason. It goes in the log.")
-        if self._is_taken(request := self._request("override", order, is_once=True)):
-            with self.home.runner.inspect(self.run.id) as (self.run, procedure):
-                plan = plan_of(procedure)
-                return request if is_in_force(plan.world, plan.holdings, order) else self._request("override", order)
-        return request
+        if self._stored.exists or order.now:
+            return self.news(order)
+        # With no stored case, the plan alone is enough to move one of its own parties.
+        references = kept_references(self.home.store, self.run.id)
+        if self._base and order.booking.casefold() not in {each.casefold() for each in references.values()}:
+            return self.news(order)
+        party = pseudonym_of(order.booking, references)
+        return self._request("override", Override(party, order.flights, order.cabins, order.trip))
+
+    def news(self, word: Word, *, is_forced: bool = False) -> Request:
+        self._require_open()
+        if is_forced:
+            self.reason = f"forced: {self.reason}" if self.reason else "forced"
+        rows = [new for _, new in word.bookings] if isinstance(word, ChangedRows) else []
+        mentions = self._mentions(each.id for each in (word.case.bookings if isinstance(word, WholeCase) else rows))
+        base = None if self._stored.exists or isinstance(word, WholeCase) else self._base
+        news = News(word, is_forced, tuple(sorted(mentions.values())), base)
+        return self._request("override" if isinstance(word, Order) else "update", news, mentions)
 
     def verdict(self, kind: str, ruling: str | None) -> Request | None:
         with self.home.runner.inspect(self.run.id) as (_, procedure):
@@ -70,11 +83,24 @@ class Requests:
         return None
 
     def close(self) -> Request | None:
-        return self._request("close", None, is_once=True) if self.run.next_step else None
+        return self._request("close", None) if self.run.next_step else None
+
+    @cached_property
+    def _stored(self) -> StoredCase:
+        return StoredCase(self.home.store.records(self.run.id))
+
+    @cached_property
+    def _base(self) -> WholeCase | None:
+        """What stands in for the stored case of a run that has none: the folder that it last took in."""
+        with suppress(BadInput):
+            return whole_case(read_case(Path(folder))) if (folder := self.run.options.get("case")) else None
+        return None
 
     def _require_open(self) -> None:
         if self.run.next_step is None:
             raise BadInput(f"Run {self.run.id} is closed. To steer a run, start it with --keep-open.")
+        if self.run.scenario != Airline.name:
+            raise BadInput("Only an airline's run takes updates and overrides.")
 
     def _waiting_ruling(self, ruling: str | None) -> str:
         waiting, hint = list(self.run.stop.drafts) if self.run.stop else [], f"See `tarmac status {self.run.id}`."
@@ -84,13 +110,31 @@ class Requests:
             raise BadInput(f"Name one of the rulings that wait: {', '.join(waiting)}. {hint}")
         return ruling or waiting[0]
 
-    def _is_taken(self, request: Request) -> bool:
-        return self.home.store.fate(self.run.id, request.id)[0] == "taken"
+    def _mentions(self, sent: Iterable[str] = ()) -> dict[str, str]:
+        """The bookings that the reason may name, displaced or not, by pseudonym. `sent` are those that come with it."""
+        if not self.reason or self.run.scenario != Airline.name:
+            return {}
+        stored, said = self._stored, self.reason.lower()
+        if stored.exists:
+            opened, known = stored.heading.opened, stored.named(possible_references(self.reason))
+        else:
+            opened = opened_at(self.home.store.opening(self.run.id))
+            known = list(kept_references(self.home.store, self.run.id).values())
+            known += (each.id for each in self._base.case.bookings) if self._base else ()
+        named = pseudonyms((each for each in (*known, *sent) if each.lower() in said), opened, self.home.keys)
+        reason = with_pseudonyms(self.reason, references := {name: each for each, name in named.items()})
+        return {name: each for name, each in references.items() if name in reason}
 
-    def _request(self, kind: str, payload: object, *, is_once: bool = False) -> Request:
-        """With `is_once`, the same content is the same request whenever it is sent."""
-        content = msgspec.json.encode(payload)
-        identity = hashlib.sha256(f"{kind} {'' if is_once else self.run.head.hash} ".encode() + content).hexdigest()
-        reason = self.reason and with_pseudonyms(self.reason, kept_references(self.home.store, self.run.id))
+    def _request(self, kind: str, payload: object, mentions: dict[str, str] | None = None) -> Request:
+        """Sent twice in a row it is one request. Later it is another, which changes nothing if it says nothing new."""
+        content = msgspec.Raw(msgspec.json.encode(payload))
+        reason = with_pseudonyms(self.reason, self._mentions() if mentions is None else mentions)
         who, why = (text.encode(errors="replace").decode() for text in (self.by or getpass.getuser(), reason))
-        return Request(identity, kind, who, why, msgspec.Raw(content))
+        place = "" if kind == "close" else self.run.head.hash
+        if kind in ("update", "override") and (queue := self.home.store.inbox(self.run.id)):
+            if (queue[-1].kind, queue[-1].payload) == (kind, content):
+                return queue[-1]
+            place += queue[-1].id
+        return Request(
+            hashlib.sha256(f"{kind} {place} ".encode() + bytes(content)).hexdigest(), kind, who, why, content
+        )

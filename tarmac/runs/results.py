@@ -4,7 +4,10 @@ import csv
 import io
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
+
+if TYPE_CHECKING:
+    from tarmac.airline.effects import Changes
 
 
 @dataclass(frozen=True)
@@ -12,11 +15,12 @@ class RunResult:
     """A run that has come to rest. While a ruling waits for approval, it has no summary and no files."""
 
     run: str
-    status: Literal["closed", "open", "waiting for approval"]
+    status: Literal["closed", "open", "waiting for approval", "dry run"]
     summary: dict[str, Any] = field(default_factory=dict)
     files: dict[str, bytes] = field(default_factory=dict, repr=False)
     out: Path | None = None  # Where the files were written, if anywhere.
     rulings: dict[str, list[str]] = field(default_factory=dict)  # Those that wait, each with its exceptions in words.
+    changes: "Changes | None" = field(default=None, kw_only=True)  # What the command did, and to whom.
 
     def rows(self, table: str) -> list[dict[str, str]]:
         """Of one of its CSV files, such as plan.csv."""

@@ -5,9 +5,10 @@ Its imports wait until they are needed, so that a private Temporal server can st
 
 import os
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
@@ -22,6 +23,7 @@ from workers.engine import EngineName, running
 from workers.home import Home
 
 if TYPE_CHECKING:
+    from scenarios.airline.files.reader import CaseFolder
     from society.runtime.store import Run
     from society.scenario.procedure import Request, Scenario
     from tarmac.airline.cases import Source
@@ -29,6 +31,7 @@ if TYPE_CHECKING:
     from tarmac.runs.requests import Requests
 
 Folder = str | os.PathLike[str]
+Time = str | datetime | None
 LONGEST_TIME_LIMIT = 86_400
 FIRST_WAIT_SECONDS = 20  # For a database that is away at the outset.
 
@@ -37,6 +40,10 @@ class Sent(TypedDict, total=False):
     out: Folder | None  # By default, where the run last wrote, if anywhere.
     by: str | None  # For the log, as is the reason. By default, the login.
     reason: str
+
+
+class Change(Sent, total=False):
+    dry_run: bool  # Only say what it would do.
 
 
 class RunService:
@@ -83,8 +90,9 @@ class RunService:
         # The server starts while the case is worked through, unless the run's id may yet be refused.
         with nullcontext() if run_id and self._has(run_id) else running(engine):
             scenario, (facts, user_data) = source.scenario, source.facts(settings, self.home.keys)
+            kept = source.folder if keep_open or require_approval else None  # Only such a run can be told more.
             del source  # Most of a case is bookings that nothing has disturbed.
-            run = self.open(scenario, settings, facts, run_id, user_data)
+            run = self.open(scenario, settings, facts, run_id, user_data, kept)
             options = spending_options(run, spending)
             options |= {} if run.options.get("is_updated") else {"case": user_data.path}
             dispatch = Dispatch(self.home, engine, self._with_worker, self._say, self._out(run, out), options)
@@ -104,10 +112,73 @@ class RunService:
             raise BadInput("A model cannot keep to --time-limit, and would use up the solver's time. Leave it out.")
         return self._send(run, out, None, options=spending_options(run, spending), time_limit=time_limit)
 
-    def update(self, run_id: str, case: Folder, *, force: bool = False, **sent: Unpack[Sent]) -> RunResult:
-        """Takes in a newer snapshot of the whole case. With `force`, the snapshot is trusted over the run."""
+    def update(
+        self,
+        run_id: str,
+        case: Folder,
+        *,
+        partial: bool = False,
+        allow_removals: bool = False,
+        force: bool = False,
+        **sent: Unpack[Change],
+    ) -> RunResult:
+        """Takes in a newer snapshot, or with `partial` only changed rows. With `force`, it is trusted over the run."""
         requests = self._requests(run_id, sent)
-        return self._send(requests.run, sent.get("out"), *requests.update(os.fspath(case), force))
+        request = requests.update(os.fspath(case), is_partial=partial, may_remove=allow_removals, is_forced=force)
+        return self._change(requests.run, request, sent)
+
+    def flight(
+        self,
+        run_id: str,
+        flight: str,
+        *,
+        cancel: bool = False,
+        reinstate: bool = False,
+        delay: int | None = None,
+        free: Mapping[str, int] | None = None,
+        divert: str = "",
+        now: Time = "",
+        force: bool = False,
+        **sent: Unpack[Change],
+    ) -> RunResult:
+        """Says what has happened to one flight. `delay` is its whole delay, and `free` its unsold seats by cabin."""
+        from scenarios.airline.updates.news import FlightWord
+
+        seats = {cabin.upper(): count for cabin, count in (free or {}).items()}
+        word = FlightWord(flight, cancel, reinstate, delay, seats, divert or "", _typed(now))
+        requests = self._requests(run_id, sent)
+        return self._change(requests.run, requests.news(word, is_forced=force), sent)
+
+    def booking(
+        self,
+        run_id: str,
+        booking: str,
+        *,
+        trip: int | None = None,
+        accept: bool = False,
+        decline: bool = False,
+        journey: str | None = None,
+        refund: bool = False,
+        handled: bool = False,
+        ready: Time = "",
+        at: str = "",
+        needs: str = "",
+        split: Sequence[int] = (),
+        room: str = "",
+        now: Time = "",
+        **sent: Unpack[Change],
+    ) -> RunResult:
+        """Records what a passenger or an agent says. `journey` names the flights that are accepted or declined."""
+        from scenarios.airline.updates.news import BookingWord
+        from tarmac.airline.overrides import journey_of
+
+        offer = (accept, decline, None if journey is None else journey_of(journey))
+        whereabouts = (_typed(ready), at or "")
+        word = BookingWord(
+            booking, trip, *offer, refund, handled, *whereabouts, needs or "", tuple(split), room or "", _typed(now)
+        )
+        requests = self._requests(run_id, sent)
+        return self._change(requests.run, requests.news(word), sent)
 
     def override(
         self,
@@ -117,16 +188,25 @@ class RunService:
         *,
         cabins: str = "",
         trip: int | None = None,
-        **sent: Unpack[Sent],
+        now: Time = "",
+        **sent: Unpack[Change],
     ) -> RunResult:
         """Puts a party on flights such as "TM40 TM42", or on "ground", and plans the rest around it."""
+        from tarmac.airline.overrides import order_of
+
         requests = self._requests(run_id, sent)
-        return self._send(requests.run, sent.get("out"), requests.override(booking, flights, cabins, trip))
+        return self._change(
+            requests.run, requests.override(order_of(booking, flights, cabins, trip, _typed(now))), sent
+        )
 
     def decide(self, run_id: str, ruling: str | None = None, *, approve: bool, **sent: Unpack[Sent]) -> RunResult:
         """Approves or rejects a ruling that waits. Its id is needed only if several do."""
+        from tarmac.runs.answering import with_changes
+
         requests = self._requests(run_id, sent)
-        return self._send(requests.run, sent.get("out"), requests.verdict("approve" if approve else "reject", ruling))
+        request = requests.verdict("approve" if approve else "reject", ruling)
+        result = self._send(requests.run, sent.get("out"), request)
+        return with_changes(self.home, requests.run, request, result) if request else result
 
     def close(self, run_id: str, **sent: Unpack[Sent]) -> RunResult:
         """Ends an open run, and signs the end of its log."""
@@ -145,13 +225,21 @@ class RunService:
         return status_of(self.home, self._find(run_id, wait_seconds=0))
 
     def open(
-        self, scenario: "Scenario", settings: Settings, facts: object, run_id: str | None, user_data: "UserData"
+        self,
+        scenario: "Scenario",
+        settings: Settings,
+        facts: object,
+        run_id: str | None,
+        user_data: "UserData",
+        case: "CaseFolder | None" = None,
     ) -> "Run":
         """Stores a run without taking any step, for a bench that drives many at once."""
-        from tarmac.runs.references import keep_references
+        from tarmac.runs.references import keep_references, open_with_case
         from workers.outages import OutageRetry
 
         def store() -> "Run":
+            if case:
+                return open_with_case(self.home.runner, scenario, settings, facts, run_id, case, user_data.references)
             run = self.home.runner.open(scenario, settings, facts, run_id)
             keep_references(self.home.store, run.id, user_data.references)
             return run
@@ -184,6 +272,13 @@ class RunService:
 
         return Requests(self.home, self._own(run_id), sent.get("by"), sent.get("reason", ""), self._say)
 
+    def _change(self, run: "Run", request: "Request", sent: Change) -> RunResult:
+        from tarmac.runs.answering import dry_run, with_changes
+
+        if sent.get("dry_run"):
+            return dry_run(self.home, run, request)
+        return with_changes(self.home, run, request, self._send(run, sent.get("out"), request))
+
     def _out(self, run: "Run", out: Folder | None) -> Path | None:
         if (folder := run.options.get("out") if out is None else out) is None:
             return None
@@ -214,6 +309,10 @@ def _check_start(source: "Source", settings: Settings, run_id: str | None) -> No
         check_settings(settings)
     else:
         source.scenario.facts(settings, Keys())
+
+
+def _typed(time: Time) -> str:
+    return time.isoformat() if isinstance(time, datetime) else time or ""
 
 
 def _seconds(time_limit: float) -> float:

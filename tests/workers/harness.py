@@ -8,9 +8,9 @@ from pathlib import Path
 import msgspec
 import pytest
 
+from scenarios.airline.updates.news import News, WholeCase
 from society.scenario.procedure import Request
 from society.scenario.verifier import verify_log
-from tarmac.airline.cases import snapshot_of
 from tarmac.cli import exit_status
 from tests.support import HUB_SMALL, KEYS, Installation, Negotiated, hub_small
 from workers.connection import connect_to
@@ -72,14 +72,14 @@ class OnTemporal(Negotiated):
 
     def delay(self, flight_id, minutes):
         """Sends a snapshot in which one flight is late."""
-        case, _ = snapshot_of(str(HUB_SMALL), self.store.opening(self.id), self.runner.keys)
+        case = hub_small()
 
         def late(flight):
             times = {"departs": flight.departs + minutes, "arrives": flight.arrives + minutes, "delay": minutes}
             return msgspec.structs.replace(flight, **times)
 
         flights = tuple(late(flight) if flight.id == flight_id else flight for flight in case.flights)
-        return self.send("update", msgspec.structs.replace(case, flights=flights))
+        return self.send("update", News(WholeCase(msgspec.structs.replace(case, flights=flights))))
 
     def verified(self):
         return verify_log(self.log, self.runner.keys.public, allow_open=True)

@@ -8,7 +8,7 @@ from itertools import starmap
 
 from scenarios.airline.domain.measures import MOVED
 from scenarios.airline.ledger import names
-from scenarios.airline.ledger.housing import house
+from scenarios.airline.ledger.housing import rehouse
 from scenarios.airline.ledger.world import AirlineWorld
 from scenarios.airline.solver.allocation import optimise
 from society.ledger.claims import Allocation, Contest
@@ -41,13 +41,7 @@ class DutyManager(Mediator):
             return journeys
         after = holdings.copy()
         after.apply(journeys.allocation)
-        rooms = {subject: claim for subject, claim in after.held.items() if claim.kind == names.ROOM}
-        after.apply(
-            Allocation(revoke=tuple(subject for subject, claim in rooms.items() if not world.is_promised(claim)))
-        )
-        claims = house(world, names.DUTY_MANAGER, world.parties, after.held, after.free)
-        kept = (rooms[claim.subject] if claim.asks_the_same(rooms.get(claim.subject)) else claim for claim in claims)
-        after.apply(Allocation(grant=tuple(kept)))
+        rehouse(world, names.DUTY_MANAGER, after)
         return Sweep(Allocation.between(holdings.held, after.held), journeys.gaps)
 
     def _best_journeys(self, holdings: Holdings) -> Sweep:

@@ -148,9 +148,3 @@ class Case(Struct, frozen=True):
     gates: tuple[Gate, ...] = ()
     hotels: tuple[Hotel, ...] = ()
     network: Network = Network()
-
-
-class Snapshot(Case, frozen=True):
-    """A later state of a run's case, with its bookings under the run's pseudonyms."""
-
-    is_forced: bool = False  # A person vouches for it where it contradicts the run.

@@ -73,6 +73,7 @@ class Update(Struct, frozen=True, omit_defaults=True):
     used_rooms: tuple[UsedRooms, ...] = ()
     lost: dict[str, str] = {}  # Why each party that loses its journey does, in words.
     recorded: tuple[Recorded, ...] = ()
+    news: tuple[str, ...] = ()  # What changed in the case, in words, such as `TM104 is cancelled`.
 
 
 def updated(facts: Disruption, update: Update) -> Disruption:

@@ -175,7 +175,8 @@ class Itineraries(World):
         if route is None:
             return self.rules.nights(self.trip_on(name, None), None)
         trip = party.trip
-        if party.flown and not party.came_by_ground:  # Its wait began when it landed, as it did when it was planned.
+        # Its wait began when it landed, as it did when it was planned.
+        if party.flown and not (party.came_by_ground or party.is_placed):
             trip = replace(trip, waits_from=min(trip.waits_from, self.flights[party.flown[-1][0]].arrives))
         left = [leg.origin for leg in route.legs if leg.has_left(self.terms.now)]
         return [night for night in self.rules.nights(trip, route) if night.airport not in left]

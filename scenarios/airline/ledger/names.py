@@ -5,6 +5,7 @@ from society.ledger.claims import Claim
 
 REBOOKING, ADVOCATE, CREW, GROUND, HOTEL = "rebooking", "passenger-advocate", "crew-legality", "gate-ground", "hotel"
 DUTY_MANAGER = "duty-manager"
+PERSON = "person"  # Stands for the desk in a claim that a person has made.
 AS_BOOKED = "as-booked"  # Stands for the desk in a late party's claim on its own seats.
 
 # The kinds of claim. A journey's subject is the party's name.

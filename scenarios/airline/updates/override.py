@@ -10,6 +10,7 @@ from scenarios.airline.domain.parties import Trip, booking_of, party_name, trip_
 from scenarios.airline.domain.wording import listed
 from scenarios.airline.ledger import names
 from scenarios.airline.ledger.facts import Update
+from scenarios.airline.ledger.names import PERSON
 from scenarios.airline.ledger.seats import Spare
 from scenarios.airline.ledger.staffing import staff
 from scenarios.airline.ledger.world import AirlineWorld
@@ -17,8 +18,6 @@ from society.errors import BadInput, Breach
 from society.ledger.claims import Allocation, Claim
 from society.ledger.holdings import Holdings
 from society.ledger.world import CAPACITY
-
-PERSON = "person"
 
 
 class Override(Struct, frozen=True):

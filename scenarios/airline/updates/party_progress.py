@@ -1,219 +1,249 @@
-"""Following each party from where the plan had it to where a newer snapshot finds it."""
+"""Following each party from where the plan had it to where the case now finds it."""
 
-from collections.abc import Collection, Mapping
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Collection
 
 from msgspec.structs import replace
 
 from scenarios.airline.domain.booked_trips import BookedTrip
-from scenarios.airline.domain.case import Case, Flight, Journey
+from scenarios.airline.domain.case import CABINS, Journey, Seat
 from scenarios.airline.domain.displacement import Assessor
-from scenarios.airline.domain.parties import Party, Trip, booking_of, count_stops, party_name, trip_number
+from scenarios.airline.domain.parties import Party, booking_of, party_name, trip_number
 from scenarios.airline.ledger import names
-from scenarios.airline.ledger.world import AirlineWorld
+from scenarios.airline.updates.families import NOTHING_SAID, Ended
+from scenarios.airline.updates.journeys_so_far import JourneysSoFar, where
+from scenarios.airline.updates.part import Part
 from scenarios.airline.updates.recognition import recognise_trips
+from scenarios.airline.updates.scope import Excerpt
+from scenarios.airline.updates.way_back import Returning, held_back
 from society.ledger.claims import Claim
 
 
-class _Progress(NamedTuple):
-    """A party once it has gone as far along its planned journey as has left."""
-
-    party: Party
-    rest: Journey | None = None  # What it has yet to travel, if that still works.
-    loss: str = ""  # Why it does not.
-
-
 class PartyProgress:
-    """The parties after a snapshot, and the journeys that they keep if the seats are still there."""
+    """The parties of an excerpt's bookings, and the journeys that they keep if the seats are still there."""
 
     def __init__(
         self,
-        world: AirlineWorld,
-        held: Mapping[str, Claim],
-        snapshot: Case,
+        part: Part,
+        excerpt: Excerpt,
         extras: Collection[str],
         misplaced: Collection[str],
+        staying: Collection[str],
     ) -> None:
-        """The snapshot's bookings are in the order of their references. An extra not in `extras` cannot be staffed.
-
-        `misplaced` parties are found afresh from their bookings, and keep only when they were due.
-        """
-        self._world, self._held, self._now = world, held, snapshot.terms.now
-        self._assessor = assessor = Assessor(snapshot)
-        self._rules = assessor.rules
-        self._grounded = {f.id for f in snapshot.flights if f.status == "extra" and f.id not in extras}
-        # The run's own parties know which extras fly. A booking that it has never touched takes them all on trust.
-        self._flights = assessor.flights | {f: replace(assessor.flights[f], status="cancelled") for f in self._grounded}
+        """An extra not in `extras` cannot be staffed. `misplaced` parties are found afresh from their bookings."""
+        self._world, self._held, self._pinned, self._staying = part.world, dict(part.held), set(part.pinned), staying
+        self._known = {name: party for name, party in part.parties.items() if booking_of(name) in excerpt.followed}
+        self._assessor = assessor = Assessor(excerpt.case)
+        self._rules, self._now = assessor.rules, excerpt.case.terms.now
+        self.said = dict(excerpt.said)  # Without the endings of trips that have since been booked anew.
+        grounded = {f.id for f in excerpt.case.flights if f.status == "extra" and f.id not in extras}
+        self._so_far = JourneysSoFar(part.world, assessor, grounded, self.said)
         self.parties: dict[str, Party] = {}
         self.claims: dict[str, Claim] = {}
         self.lost: dict[str, str] = {}
-        self.released = assessor.released
+        self.ended: dict[str, Ended] = {}
+        self._returning: dict[str, Returning] = {}
 
-        trips = self._booked_trips(snapshot)
+        trips = self._booked_trips(excerpt)
         for trip in trips:
             assessor.find_fault(trip)
-        off_their_bookings = {}
+        off = {}  # Those that are off their booked flights.
         for trip, (name, *_) in trips.items():
-            if name in world.parties and name not in misplaced and (party := self._follow(name, trip)):
-                off_their_bookings[name] = party
+            if name in self._known and name not in misplaced and (party := self._follow(name, trip)):
+                off[name] = trip, party
+        self._send_back(off)
         for trip, (name, *_) in trips.items():
-            if name in off_their_bookings:
-                trip.cause = off_their_bookings[name].cause
+            if name in off:
+                trip.cause = off[name][1].cause
+            elif not trip.cause and self._is_ruled_out(trip):
+                trip.cause = "requested"
         assessor.release(list(trips))
         for trip, members in trips.items():
-            if (name := members[0]) in world.parties:
-                self.parties[name] = off_their_bookings.get(name) or self._as_booked(name, trip, name in misplaced)
+            if (name := members[0]) in self._known:
+                self.parties[name] = off[name][1] if name in off else self._as_booked(name, trip, name in misplaced)
             elif trip.cause:
-                self.parties.update(dict.fromkeys(members, assessor.party(trip)))
+                self.parties.update(dict.fromkeys(members, self._newly_displaced(trip)))
+        self._give_up_seats_that_are_gone(off)
 
-    def _booked_trips(self, snapshot: Case) -> dict[BookedTrip, list[str]]:
+    def trips_of(self, excerpt: Excerpt, booking: str) -> list[BookedTrip]:
+        """Every trip of one booking that is not history, ended ones too, with how far it has got as booked."""
+        (row,) = (each for each in excerpt.case.bookings if each.id == booking)
+        known = {trip_number(name): party for name, party in self.parties.items() if booking_of(name) == booking}
+        legs = tuple([self._so_far.flights[flight] for flight in row.flights])
+        trips = recognise_trips(row, legs, known, self._so_far.flights, self._rules)
+        for trip in trips:
+            self._assessor.find_fault(trip)
+        return [trip for trip in trips if trip.number in known or not trip.is_history]
+
+    def taken_off(self, booked: BookedTrip, flown: int) -> Party:
+        """A party that is on its booked flights, as it would be if a person took it off them after so many."""
+        name = party_name(booked.booking.id, booked.number)
+        booked.cause, booked.flown = "requested", flown
+        if name not in self.parties:
+            return self._newly_displaced(booked)
+        return self._displaced_again(self.parties[name], booked, is_misplaced=False)
+
+    def _booked_trips(self, excerpt: Excerpt) -> dict[BookedTrip, list[str]]:
         """Every trip that is displaced or could be, with the parties that it stands for, in the order of references."""
-        known: dict[str, dict[int, Party]] = {}
-        for name, party in self._world.parties.items():
+        bookings = excerpt.case.bookings
+        known: dict[str, dict[int, Party]] = {booking: {} for booking in self.said}
+        for name, party in self._known.items():
             known.setdefault(booking_of(name), {})[trip_number(name)] = party
-        strangers = self._assessor.at_risk(booking for booking in snapshot.bookings if booking.id not in known)
+        strangers = self._assessor.at_risk(booking for booking in bookings if booking.id not in known)
         trips = {
-            trip: [party_name(booking, trip.number) for booking in bookings]
-            for trip, bookings in self._assessor.troubled_trips(strangers).items()
+            trip: [party_name(booking, trip.number) for booking in alike]
+            for trip, alike in self._assessor.troubled_trips(strangers).items()
         }
-        for booking in (booking for booking in snapshot.bookings if booking.id in known):
-            legs = tuple([self._flights[flight] for flight in booking.flights])
-            for trip in recognise_trips(booking, legs, known[booking.id], self._world.flights, self._rules):
+        for booking in (booking for booking in bookings if booking.id in known):
+            legs = tuple([self._so_far.flights[flight] for flight in booking.flights])
+            recognised = recognise_trips(booking, legs, known[booking.id], self._world.flights, self._rules)
+            for trip in self._not_ended(recognised) if booking.id in self.said else recognised:
                 if trip.number in known[booking.id] or not trip.is_history:
                     trips[trip] = [party_name(booking.id, trip.number)]
-        places = {booking.id: place for place, booking in enumerate(snapshot.bookings)}
+        places = {booking.id: place for place, booking in enumerate(bookings)}
         return dict(sorted(trips.items(), key=lambda item: places[item[0].booking.id]))
+
+    def _not_ended(self, trips: list[BookedTrip]) -> list[BookedTrip]:
+        booking = trips[0].booking
+        said, going_on = self.said[booking.id], []
+        for trip in trips:
+            if (ended := said.ending(trip.flights)) is None:
+                going_on.append(trip)
+                continue
+            self.ended[party_name(booking.id, trip.number)] = ended
+            for seat in (seat for seat in trip.seats if seat[0] in ended.given_up):
+                self._assessor.released[seat] += booking.passengers
+            if trip.before:
+                trip.before.after = None
+            if trip.after:
+                trip.after.before = None
+        taken = {flight for trip in going_on for flight in trip.flights}
+        self.said[booking.id] = replace(
+            said, ended=tuple(each for each in said.ended if taken.isdisjoint(each.flights))
+        )
+        return going_on
+
+    def _is_ruled_out(self, booked: BookedTrip) -> bool:
+        """Whether a person has recorded that the party will not, or cannot, take its unflown flights."""
+        said, unflown = self.said.get(booked.booking.id, NOTHING_SAID), booked.legs[booked.flown :]
+        if said is NOTHING_SAID or not unflown:
+            return False
+        airport, ready = said.ready.get(booked.number, ("", 0))
+        first = unflown[0]
+        on_the_way = self._rules.ground_from(airport).get(first.origin, 0)
+        is_too_late = self._rules.is_linked(airport, first.origin) and first.departs < ready + on_the_way
+        return is_too_late or any(leg.id in said.declined.get(booked.number, ()) for leg in unflown)
+
+    def _newly_displaced(self, booked: BookedTrip) -> Party:
+        party = self._assessor.party(booked)
+        inbound = booked.legs[booked.flown - 1] if booked.flown else None
+        return replace(party, trip=self._so_far.when_ready(party.trip, booked, inbound))
 
     # A party that the airline's system still shows on the flights from which it was displaced
 
     def _follow(self, name: str, booked: BookedTrip) -> Party | None:
-        """None if the party is on its booked flights after all, so that the snapshot alone says how it fares."""
-        known, claim = self._world.parties[name], self._held.get(name)
+        """None if the party is on its booked flights after all, so that the case alone says how it fares."""
+        known, claim, so_far = self._known[name], self._held.get(name), self._so_far
         is_on_own = claim is not None and claim.asks_the_same(self._world.fallbacks.get(name))
         if booked.flights != known.booked or known.status == "ticketed" or is_on_own:
             return None
-        if known.status == "flown" and not any(self._flights[flight].diverted_to for flight, _ in known.fixed or ()):
+        if known.status == "flown" and not any(so_far.flights[flight].diverted_to for flight, _ in known.fixed or ()):
             return known
-        party, rest, loss = self._move_on(name, replace(known, trip=self._refreshed(known, booked)), claim)
-        may_return = self._may_return(known, party, booked)
-        if known.cause == "late" and may_return and rest is not None:
-            as_late = self._remainder(known, booked, booked.flown, is_late=True)
-            party = replace(party, trip=replace(party.trip, own=as_late.own, latest=as_late.latest))
-            if self._rules.route(party.trip, self._legs(rest)).arrives > as_late.latest:
-                rest, loss = None, "its own flights are now as good"
+        party, rest, loss = so_far.move_on(name, replace(known, trip=so_far.refreshed(known, booked)), claim)
         if loss:
             self.lost[name] = loss
-        if rest is None and may_return and known.cause != "oversold":
-            return None
+        passengers = booked.booking.passengers
         if rest is not None and claim:
-            left = names.journey_claim(claim.desk, name, rest, booked.booking.passengers, claim.stake)
+            left = names.journey_claim(claim.desk, name, rest, passengers, claim.stake)
             self.claims[name] = claim if claim.asks_the_same(left) else left
+        if name not in self._staying and self._may_return(known, party, booked, has_journey=rest is not None):
+            if rest is None or not self._keeps_its_journey(name, party, booked, rest):
+                if known.trip.own:  # Its own seats were only lent.
+                    self._go_back(name)
+                    return None
+                self._returning[name] = Returning(booked.seats[booked.flown :], passengers, self.claims.get(name))
+            elif known.cause == "late":
+                as_late = so_far.remainder(known, booked, booked.flown, is_late=True)
+                if self._rules.route(party.trip, so_far.legs_of(rest)).arrives <= as_late.latest:
+                    party = replace(party, trip=replace(party.trip, own=as_late.own, latest=as_late.latest))
         return replace(party, tier=booked.booking.tier)
 
-    def _may_return(self, known: Party, party: Party, booked: BookedTrip) -> bool:
+    def _may_return(self, known: Party, party: Party, booked: BookedTrip, *, has_journey: bool) -> bool:
         """Whether its booked flights work again, and it can be on them."""
         has_strayed = party.came_by_ground or any(flight not in party.booked for flight, _ in party.flown)
-        if (
-            booked.cause
-            or has_strayed
-            or party.status == "flown"
-            or any(leg.status == "cancelled" for leg in booked.legs)
-        ):
+        if booked.cause or party.status == "flown" or self._is_ruled_out(booked):
             return False
-        missed = [leg for leg in booked.legs[known.kept : booked.flown] if leg.origin == party.trip.start]
-        # One that has left since the last snapshot took the party along, unless it was to fly another way.
-        was_free_to_board = known.cause not in ("late", "oversold")
-        return not missed or (
-            was_free_to_board and not self._world.flights[missed[0].id].has_left(self._world.terms.now)
+        unflown = booked.legs[booked.flown :]
+        if unflown and unflown[0].origin == party.trip.start:
+            in_time = unflown[0].departs >= self._now + self._rules.terms.boarding * (
+                has_journey and not known.trip.own
+            )
+            return in_time and (party.is_placed or not has_strayed)
+        if has_journey or has_strayed or party.is_placed or known.cause in ("late", "oversold", "requested"):
+            return False
+        # A flight that was mended, and has left, since the run last heard of it took the party along.
+        before = [self._world.flights[leg.id] for leg in booked.legs]
+        is_mended = any(
+            (a.status, a.departs) != (b.status, b.departs) for a, b in zip(before, booked.legs, strict=True)
         )
+        missed = [leg for leg in before[known.kept : booked.flown] if leg.origin == party.trip.start]
+        return is_mended and bool(missed) and not missed[0].has_left(self._world.terms.now)
 
-    def _refreshed(self, known: Party, booked: BookedTrip) -> Trip:
-        """The party's trip from where it stood, with today's needs, and the delay of the flight that took it there."""
-        flown = min(known.kept, booked.flown) if booked.cause == "diverted" else min(known.kept, len(booked.legs) - 1)
-        trip = self._remainder(known, booked, flown)
-        if known.came_by_ground:
-            where = {field: getattr(known.trip, field) for field in ("start", "offset", "ready", "waits_from", "stops")}
-            return replace(trip, onward=(), **where)
-        if known.flown and known.flown[-1][0] not in known.booked[: known.kept]:
-            return replace(self._landed(trip, self._flights[known.flown[-1][0]]), stops=known.trip.stops)
-        return trip
+    def _keeps_its_journey(self, name: str, party: Party, booked: BookedTrip, rest: Journey) -> bool:
+        """Whether a person has fixed it, or it beats the booked flights by the margin of a late trip."""
+        trip, own = party.trip, booked.legs[-1].arrives
+        arrives = self._rules.route(trip, self._so_far.legs_of(rest)).arrives
+        arrives = arrives if party.cause == "late" else max(arrives, trip.due)
+        return name in self._pinned or arrives <= self._rules.worth_moving_by(own, trip.deadline)
 
-    def _move_on(self, name: str, party: Party, claim: Claim | None) -> _Progress:
-        journey, route = self._world.itinerary(name, claim)
-        if journey is None or route is None:
-            return _Progress(party)
-        if not journey:
-            # A transfer starts when it was planned to, and not later with each update.
-            party = replace(party, trip=replace(party.trip, ready=max(party.trip.ready, route.starts)))
-            has_left = party.trip.ready < self._now
-            return _Progress(replace(party, status="flown", fixed=())) if has_left else _Progress(party, ())
-        legs, was_on_its_way = self._legs(journey), party.status == "flown"
-        party = replace(party, status="open", fixed=None)
-        at_outset = party
-        if route.ground_before and route.starts < self._now and (was_on_its_way or party.trip.ready <= route.starts):
-            there = {"start": legs[0].origin, "offset": legs[0].origin_offset, "onward": ()}
-            trip = replace(party.trip, ready=route.legs[0].departs, waits_from=route.legs[0].departs, **there)
-            party = replace(party, trip=trip, came_by_ground=True)
-        for place, leg in enumerate(legs):
-            if not was_on_its_way and (loss := self._why_missed(party.trip, leg)):
-                return _Progress(party, None, loss)
-            if not (was_on_its_way or leg.has_left(self._now)):
-                return _Progress(party, journey[place:])
-            if leg.lands_at == party.trip.destination or (place == len(legs) - 1 and not leg.diverted_to):
-                return _Progress(replace(at_outset, status="flown", fixed=journey[: place + 1]))
-            stops = self._assessor.stops_allowed(count_stops(legs[place + 1 :]) + (route.ground_after > 0))
-            trip = replace(self._landed(party.trip, leg), stops=stops * party.trip.is_assisted)
-            party = replace(party, trip=trip, flown=(*party.flown, journey[place]), came_by_ground=False)
-            if leg.diverted_to:
-                break
-        return _Progress(party, None, f"{leg.id} was diverted to {leg.diverted_to}")
+    def _send_back(self, off: dict[str, tuple[BookedTrip, Party]]) -> None:
+        """Takes from `off` those whose booked seats are still there. The unseated come first."""
+        if not self._returning:
+            return
+        released = Counter(self._assessor.released)
+        for name, (booked, party) in off.items():
+            if name not in self._returning:
+                released.update(dict.fromkeys(booked.seats[booked.flown :], party.trip.passengers))
+        kept = {name: claim for name, claim in self._held.items() if name not in self._known} | self.claims
+        claims = (c for name, c in kept.items() if c.kind == names.JOURNEY and name not in self._returning)
+        order = sorted(self._returning, key=lambda name: (name in self.claims, self._world.precedence(name)))
+        staying = held_back(self._so_far.flights, released, claims, {name: self._returning[name] for name in order})
+        for name in self._returning.keys() - staying:
+            self._go_back(name)
+            del off[name]
 
-    def _landed(self, trip: Trip, leg: Flight) -> Trip:
-        ready = leg.arrives + self._rules.connection(leg.lands_at, trip.is_assisted)
-        onward = trip.onward[trip.onward.index(leg.id) + 1 :] if leg.id in trip.onward else ()
-        return replace(
-            trip, start=leg.lands_at, offset=leg.landing_offset, ready=ready, waits_from=ready, onward=onward
-        )
+    def _go_back(self, name: str) -> None:
+        had_a_journey = self.claims.pop(name, None)
+        if had_a_journey and self._known[name].cause == "late":
+            self.lost[name] = "its own flights are now as good"
+        elif self._known[name].cause != "late" or name not in self.lost:
+            self.lost[name] = "its own flights work again"
 
-    def _why_missed(self, trip: Trip, leg: Flight) -> str:
-        """Empty if the party is in time for a flight that operates."""
-        if leg.status == "cancelled":
-            return self._why_broken(leg)
-        if not self._rules.is_linked(trip.start, leg.origin):
-            return f"it is now at {trip.start}"
-        is_in_time = self._rules.route(trip, (leg,)).starts >= trip.ready or trip.onward[:1] == (leg.id,)
-        return "" if is_in_time else self._why_broken(leg)
-
-    def _why_broken(self, leg: Flight) -> str:
-        if leg.status != "cancelled":
-            return f"the connection to {leg.id} is now too short"
-        return f"{leg.id} has no legal crew and gate" if leg.id in self._grounded else f"{leg.id} was cancelled"
-
-    def _legs(self, journey: Journey) -> tuple[Flight, ...]:
-        return tuple([self._flights[flight] for flight, _ in journey])
+    def _give_up_seats_that_are_gone(self, off: Collection[str]) -> None:
+        """A late party on a new journey has nothing to fall back on, once the airline has sold its own seats."""
+        late = [name for name, party in self.parties.items() if party.trip.own]
+        wanted = Counter[Seat]()
+        for name in sorted(late, key=lambda name: name in off):
+            party, flights = self.parties[name], self._so_far.flights
+            trip = party.trip
+            seats = {s: flights[s[0]].free[CABINS.index(s[1])] + self._assessor.released[s] for s in trip.own}
+            if name in off and any(wanted[seat] + trip.passengers > there for seat, there in seats.items()):
+                self.parties[name] = replace(party, trip=replace(trip, own=()))
+            else:
+                wanted.update(dict.fromkeys(trip.own, trip.passengers))
 
     # A party that is where the airline's system has it
 
     def _as_booked(self, name: str, booked: BookedTrip, is_misplaced: bool) -> Party:
-        known, legs = self._world.parties[name], booked.legs
-        # Where its booked flights take over from what the run has seen it do.
-        start = next((place for place, leg in enumerate(legs) if leg.origin == known.trip.start), None)
-        if start is None and known.cause == "diverted" and booked.flights == known.booked:
-            start = min(known.kept, len(legs)) - 1  # The flight went on after all.
-        before = known.flown if start is not None and not is_misplaced else ()
-        start = min(booked.flown, len(legs) - 1) if is_misplaced else start or 0
+        known, legs = self._known[name], booked.legs
         if booked.cause:
-            if name not in self.lost and (loss := self._why_displaced_again(name, booked)):
-                self.lost[name] = loss
-            since = self._now if is_misplaced else None
-            trip = self._remainder(known, booked, booked.flown, is_late=booked.cause == "late", since=since)
-            flown = before + booked.seats[start : booked.flown] if booked.flown >= start else ()
-            return replace(self._assessor.party(booked, trip), flown=flown)
-        trip = self._remainder(known, booked, start)
+            if loss := self._why_displaced_again(name, booked):
+                self.lost.setdefault(name, loss)
+            return self._displaced_again(known, booked, is_misplaced=is_misplaced)
+        start, before = self._takes_over(known, booked, is_misplaced)
+        trip = self._so_far.remainder(known, booked, start, since=self._now if is_misplaced else None)
         if self._rules.is_linked(known.trip.start, trip.start) and not is_misplaced:
-            where = {field: getattr(known.trip, field) for field in ("start", "offset", "ready", "waits_from")}
-            trip = replace(trip, **where)
-        status = "flown" if booked.flown == len(legs) else "ticketed"
+            trip = self._so_far.when_ready(replace(trip, **where(known.trip)), booked)
         return replace(
             known,
             trip=trip,
@@ -222,31 +252,39 @@ class PartyProgress:
             kept=start,
             tier=booked.booking.tier,
             flown=before,
-            status=status,
+            status="flown" if booked.flown == len(legs) else "ticketed",
             fixed=booked.seats[start:],
+            was_rebooked=known.was_rebooked or booked.flights != known.booked,
+        )
+
+    def _takes_over(self, known: Party, booked: BookedTrip, is_misplaced: bool) -> tuple[int, Journey]:
+        """Where its booked flights take over from what the run has seen it do, and what that was."""
+        if is_misplaced:
+            return min(booked.flown, len(booked.legs) - 1), ()
+        start = next((place for place, leg in enumerate(booked.legs) if leg.origin == known.trip.start), None)
+        if start is None and known.cause == "diverted" and booked.flights == known.booked:
+            start = min(known.kept, len(booked.legs)) - 1  # The flight went on after all.
+        return start or 0, () if start is None else known.flown
+
+    def _displaced_again(self, known: Party, booked: BookedTrip, *, is_misplaced: bool) -> Party:
+        start, before = self._takes_over(known, booked, is_misplaced)
+        is_late, since = booked.cause == "late", self._now if is_misplaced else None
+        trip = self._so_far.remainder(known, booked, booked.flown, is_late=is_late, since=since)
+        cabins = tuple([cabin for _, cabin in booked.seats])
+        return replace(
+            self._assessor.party(booked, trip),
+            cabins=() if set(cabins) == {trip.cabin} else cabins,
+            flown=before + booked.seats[start : booked.flown] if booked.flown >= start else (),
+            was_rebooked=known.was_rebooked or booked.flights != known.booked,
         )
 
     def _why_displaced_again(self, name: str, booked: BookedTrip) -> str:
         """Empty for a party that had no journey to lose, or that keeps it."""
-        known, claim = self._world.parties[name], self._held.get(name)
+        known, claim = self._known[name], self._held.get(name)
         if booked.cause == "late" or (known.fixed is None and claim is None):
             return ""
-        if booked.cause == "oversold":
-            return "its cabin is oversold"
+        if booked.cause in ("oversold", "requested"):
+            return "its cabin is oversold" if booked.cause == "oversold" else "it will not take its booked flights"
         if booked.cause == "diverted":
             return f"{booked.legs[booked.working - 1].id} was diverted to {booked.legs[booked.working - 1].diverted_to}"
-        return self._why_broken(booked.legs[booked.working])
-
-    def _remainder(
-        self, known: Party, booked: BookedTrip, flown: int, *, is_late: bool = False, since: int | None = None
-    ) -> Trip:
-        """As first due, and to where it was first bound. A party that has not moved has gone on waiting."""
-        old = known.trip
-        since = min(old.waits_from, self._world.terms.now) if since is None else since
-        trip = self._assessor.remainder(booked, flown, is_late=is_late, due=old.due, since=since)
-        if trip.start != old.start and flown > known.kept:
-            trip = replace(trip, waits_from=max(trip.waits_from, self._now))
-        elif trip.start == old.start and not flown and known.status == "ticketed" and booked.booking.ready is None:
-            trip = replace(trip, ready=min(trip.ready, old.ready), waits_from=min(trip.waits_from, old.waits_from))
-        is_same_goal = self._rules.is_linked(trip.destination, old.destination)
-        return replace(trip, cabin=old.cabin, destination=old.destination if is_same_goal else trip.destination)
+        return self._so_far.why_broken(booked.legs[booked.working])

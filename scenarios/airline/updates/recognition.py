@@ -53,7 +53,7 @@ def _numbered(
     found: Mapping[int, range], known: Mapping[int, Party], booking: Booking, legs: Sequence[Flight], rules: Rules
 ) -> Iterator[tuple[int, range]]:
     """Every trip in order. The others take the numbers between, or else new ones."""
-    spare = max(*known, len(legs)) + 1
+    spare = max([*known, len(legs)]) + 1
     number, place = 0, 0
     for fixed, span in (*found.items(), (None, range(len(legs), len(legs)))):
         for other in divide(legs, booking.trip_starts, rules, range(place, span.start)):

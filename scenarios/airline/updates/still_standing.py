@@ -1,7 +1,7 @@
 """Which of a plan's claims still stand once an amendment has changed the world."""
 
 import copy
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from scenarios.airline.ledger import names
 from scenarios.airline.ledger.facts import UsedRooms
@@ -33,7 +33,7 @@ def carry_rooms(
 
 
 def what_still_stands(
-    world: AirlineWorld, before: Holdings, claims: Mapping[str, Claim], rooms: Iterable[Claim]
+    world: AirlineWorld, pinned: Collection[str], claims: Mapping[str, Claim], rooms: Iterable[Claim]
 ) -> tuple[dict[str, Claim], dict[str, str]]:
     """The claims that are held in the new world, and why each journey that is not has gone.
 
@@ -41,7 +41,7 @@ def what_still_stands(
     """
 
     def order(party: str) -> tuple[object, ...]:
-        return party not in before.pinned, world.precedence(party)
+        return party not in pinned, world.precedence(party)
 
     parties, lost = sorted((party for party in claims if party in world.parties), key=order), dict[str, str]()
     returning = {party for party in world.fallbacks if party not in claims}
@@ -59,11 +59,13 @@ def what_still_stands(
             break
         returning |= world.fallbacks.keys() - after.held.keys()
     housed = [(*names.room_of(room), room) for room in rooms if names.room_of(room)[0] in world.parties]
-    for party, night, hotel, room in sorted(housed, key=lambda each: (each[1], order(each[0]))):
+    for party, night, hotel, room in sorted(
+        housed, key=lambda each: (each[3].desk != names.PERSON, each[1], order(each[0]))
+    ):
         if hotel in world.hotels:
             repriced = world.room_claim(room.desk, party, night, world.hotels[hotel])
             after.offer(room if room.asks_the_same(repriced) else repriced)
-    return after.held, lost
+    return {claim.subject: claim for claim in after.in_order(after.held.values())}, lost
 
 
 def changes_between(before: Mapping[str, Claim], after: Mapping[str, Claim]) -> Allocation:

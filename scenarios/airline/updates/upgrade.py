@@ -62,7 +62,7 @@ def upgrade(world: AirlineWorld, holdings: Holdings, *, is_at_rest: bool) -> tup
     rooms, used = carry_rooms(world, by_night, claims, terms.now)
     update = replace(update, used_rooms=used)
     journeys = {subject: claim for subject, claim in claims.items() if claim.kind != names.ROOM}
-    after, lost = what_still_stands(world.updated(update, journeys), holdings, journeys, rooms)
+    after, lost = what_still_stands(world.updated(update, journeys), holdings.pinned, journeys, rooms)
     return replace(update, lost=lost), changes_between(holdings.held, after)
 
 

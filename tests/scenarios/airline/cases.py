@@ -5,19 +5,21 @@ from itertools import count
 from random import Random
 
 import msgspec
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from scenarios.airline.domain.case import DAY, Booking, Case, Crew, Flight, Gate, Hotel, Network, Terms
+from scenarios.airline.domain.clock import local_time
 from scenarios.airline.domain.parties import booking_of, party_name, trip_number
 from scenarios.airline.ledger import names
 from scenarios.airline.ledger.facts import pseudonyms
 from scenarios.airline.rulebooks.rulebook import built_in
 from scenarios.airline.scenario import Airline
-from scenarios.airline.updates.override import Override
+from scenarios.airline.updates.news import BookingWord, FlightWord, News, Order, WholeCase
 from society.scenario.procedure import Request
 from society.scenario.verifier import verify_log
 from tarmac.airline.roster import Roster
 from tarmac.outputs.presenter import render
+from tarmac.runs.references import kept_references
 from tests.scenarios.airline.brute_force import random_case
 from tests.society.transcript import Scripted
 from tests.support import KEYS, Negotiated
@@ -115,15 +117,26 @@ class Steered(Negotiated):
         self.runner.finish(self.id)
         return self.runner.store.fate(self.id, request_id)[1]
 
-    def update(self, snapshot, request_id=None, force=False):
-        bookings = tuple(
-            replace(each, id=self.party(each.id)) for each in sorted(snapshot.bookings, key=lambda b: b.id)
-        )
-        return self.send("update", asdict(replace(snapshot, bookings=bookings)) | {"is_forced": force}, request_id)
+    def tell(self, word, request_id=None, force=False):
+        refusal = self.send("override" if isinstance(word, Order) else "update", News(word, force), request_id)
+        self.references |= kept_references(self.runner.store, self.id)
+        return refusal
+
+    def update(self, snapshot, request_id=None, force=False, may_remove=False):
+        for each in snapshot.bookings:
+            self.party(each.id)
+        return self.tell(WholeCase(snapshot, may_remove=may_remove), request_id, force)
+
+    def flight(self, name, now=None, force=False, **word):
+        return self.tell(FlightWord(name, now=local_time(at(now), 0) if now else "", **word), force=force)
+
+    def booking(self, reference, now=None, ready=None, **word):
+        times = {name: local_time(at(time), 0) for name, time in {"now": now, "ready": ready}.items() if time}
+        return self.tell(BookingWord(reference, **times, **word))
 
     def override(self, reference, flights):
         trip = trip_number(reference) if "." in reference else None
-        return self.send("override", Override(self.party(booking_of(reference)), tuple(flights.split()), trip=trip))
+        return self.tell(Order(booking_of(reference), tuple(flights.split()), trip=trip))
 
     @property
     def drafts(self):

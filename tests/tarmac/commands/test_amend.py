@@ -105,17 +105,18 @@ def test_a_scripted_day_on_the_private_server(tarmac, tmp_path):
     assert "closed" in desk("update", tmp_path / "1600", status=2).stderr
 
 
-def test_a_snapshot_is_applied_once_unless_it_undoes_another(tarmac, tmp_path):
+def test_a_snapshot_is_applied_once_unless_it_is_forced_to_undo_another(tarmac, tmp_path):
     desk, start = Desk(tarmac, tmp_path), case(flight("F1", "14:00", 1), booking("ANY"))
     right = changed(start, now="12:30")
     desk.open(desk.saved(start, "start"), "inline")
     desk("update", desk.saved(right, "right"))
     log = desk.log
-    assert "not applied again" in desk("update", desk.saved(right, "copy")).stderr
+    assert "not applied again" in desk("update", desk.saved(right, "copy")).stdout
     assert "earlier" in desk("update", tmp_path / "start", status=2).stderr
     assert desk.log == log
     desk("update", desk.saved(changed(right, F1=CANCELLED), "slip"))
-    desk("update", tmp_path / "right")
+    assert "has had this snapshot" in desk("update", tmp_path / "right", status=2).stderr
+    desk("update", tmp_path / "right", "--force")
     assert desk.changes(3) == [("ANY", "", "F1", "seats came free")]
 
 

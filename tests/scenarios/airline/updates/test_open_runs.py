@@ -96,7 +96,7 @@ def test_a_delay_posted_after_departure_does_not_sell_the_seat_again():
 
 
 def test_a_booking_that_works_again_is_left_alone_if_nothing_else_is_planned():
-    run = after(TWO_FLIGHTS, changed(TWO_FLIGHTS, X={"status": "scheduled"}, F1=CANCELLED))
+    run = after(TWO_FLIGHTS, changed(TWO_FLIGHTS, now="12:05", X={"status": "scheduled"}, F1=CANCELLED))
     assert run.plan == {"ANY": "X"}
     assert run.party("ANY") not in run.state.holdings.world.trips
 
@@ -186,7 +186,7 @@ def test_an_override_takes_a_crew_from_another_extra():
         ("KKK000", "TM30", "`route`"),
         ("JJJ999", "TM34", "`timing`"),
         ("KKK000", "TM99", "no flight"),
-        ("PPP444", "TM34", "not one that this run rebooks"),
+        ("ZZZ999", "TM34", "no booking"),
     ],
 )
 def test_an_illegal_override_is_refused_with_its_rule(party, flights, refusal):
@@ -278,7 +278,7 @@ def test_a_forced_snapshot_undoes_a_slip_in_now():
 def test_a_snapshot_that_has_lost_most_bookings_is_refused_unless_forced():
     first = case(flight("F1", "14:00", 3), *(booking(f"B{number}") for number in range(6)))
     run, emptied = Steered(first, keep_open=True), replace(first, bookings=first.bookings[:1])
-    assert "lacks 5 of the 6 bookings" in run.update(emptied)
+    assert "B1, B2, B3, B4 and B5" in run.update(emptied)
     assert len(run.plan) == 6
     assert run.update(emptied, force=True) is None
     assert run.plan == {"B0": "F1"}
@@ -291,7 +291,7 @@ def test_a_long_delay_in_a_snapshot_displaces_and_a_shorter_one_does_not_keep_a_
     on_time = changed(SLOW, SLOW={"delay": 0})
     run = after(on_time, SLOW)
     assert (run.plan, run.causes) == ({"ANY": "F1"}, {"ANY": "late"})
-    run.update(on_time)
+    run.update(changed(on_time, now="12:05"))
     assert (run.plan, run.reasons) == ({"ANY": "SLOW"}, {"ANY": "its own flights are now as good"})
 
 

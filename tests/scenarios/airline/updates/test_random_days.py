@@ -67,7 +67,7 @@ class Day:
         length = len(self.run.log)
         assert "earlier" in self.run.update(replace(self.snapshot, terms=replace(old.terms, now=old.terms.now - 1)))
         assert len(self.run.log) == length
-        assert self.run.update(self.snapshot, f"at {length}") is None
+        assert self.run.update(self.snapshot, f"at {length}", may_remove=True) is None
         # A person's decision lasts as long as the journey works, and this oracle is sure of that only when it is.
         working = {name for name in before if self.still_works(name, before[name], old, extras)}
         decided = self.decided = self.decided & working

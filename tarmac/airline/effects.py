@@ -1,0 +1,72 @@
+"""What a change did, or would do, and to whom."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+
+import msgspec
+
+from scenarios.airline.domain.wording import count
+from scenarios.airline.ledger.facts import Update
+from scenarios.airline.results.plan import Plan
+from tarmac.airline.changes import COLUMNS, _changes
+from tarmac.airline.roster import Roster
+
+
+@dataclass(frozen=True)
+class PartyChange:
+    """A row of changes.csv. Flights are separated by spaces: none if it is unseated, and `ground` if all by ground."""
+
+    booking: str
+    trip: int
+    old_flights: str
+    old_cabins: str
+    new_flights: str
+    new_cabins: str
+    reason: str
+    old_rooms: str = ""
+    new_rooms: str = ""
+
+
+@dataclass(frozen=True)
+class Changes:
+    amendment: int | None = None  # Its number in changes.csv. None if the run knew it all already.
+    news: list[str] = field(default_factory=list)  # What changed in the case, and what was recorded, in words.
+    added: list[PartyChange] = field(default_factory=list)  # Newly in the plan.
+    dropped: list[PartyChange] = field(default_factory=list)
+    moved: list[PartyChange] = field(default_factory=list)  # To another journey, or to none.
+    rehoused: list[PartyChange] = field(default_factory=list)  # On the same journey, with other rooms.
+    needs_approval: bool = False  # Of a dry run, which takes every ruling as approved.
+
+    def __str__(self) -> str:
+        rooms = f", {len(self.rehoused):,} with other rooms" if self.rehoused else ""
+        return (
+            f"{count(len(self.added), 'trip')} added, {len(self.dropped):,} dropped, {len(self.moved):,} moved{rooms}"
+        )
+
+
+def changes_in(plan: Plan, numbers: Iterable[int], roster: Roster) -> Changes:
+    """Of these amendments, which have come to rest."""
+    changes, last = Changes(), None
+    for last in numbers:
+        episode = plan.state.record.episodes[last]
+        assert episode.amendment
+        update = msgspec.json.decode(episode.amendment.change, type=Update)
+        changes.news.extend([*update.news, *(f"{roster.name_of(each.party)} {each.words}" for each in update.recorded)])
+        added = {roster.trip_of(each.subject) for each in episode.changes if each.before is None}
+        dropped = set(map(roster.trip_of, update.gone))
+        for row in _rows(plan, last, roster):
+            is_moved = (row.old_flights, row.old_cabins) != (row.new_flights, row.new_cabins)
+            if (row.booking, row.trip) in dropped:
+                changes.dropped.append(row)
+            elif (row.booking, row.trip) in added:
+                changes.added.append(row)
+            elif is_moved or row.old_rooms != row.new_rooms:
+                (changes.moved if is_moved else changes.rehoused).append(row)
+    return replace(changes, amendment=last)
+
+
+def _rows(plan: Plan, number: int, roster: Roster) -> Iterator[PartyChange]:
+    for row in _changes(number, plan.state.record.episodes[number], plan, roster):
+        cells = dict(zip(COLUMNS, row, strict=True))
+        del cells["amendment"], cells["log_entry"]
+        yield PartyChange(**cells)  # type: ignore[arg-type]
