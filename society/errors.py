@@ -1,5 +1,10 @@
 """An error's type says whose fault it is."""
 
+from typing import Literal
+
+# What kind of thing is wrong with a log. With `open` and `no history`, all that could be checked holds.
+Cause = Literal["not a log", "altered", "other key", "forged", "cut short", "open", "no history", "rule"]
+
 
 class SocietyError(Exception):
     """The base of every error that carries a message meant for a person."""
@@ -31,10 +36,11 @@ class Breach(SocietyError):
 
 
 class Violation(SocietyError):
-    """A log breaks an invariant. `seq` is the entry at fault, once it is known."""
+    """A log breaks an invariant. `seq` is the entry at fault, once it is known. `reason` may quote the log."""
 
-    def __init__(self, invariant: str, reason: str, seq: int | None = None) -> None:
-        super().__init__(invariant, reason, seq)
+    def __init__(self, invariant: str, reason: str, seq: int | None = None, cause: Cause = "rule") -> None:
+        super().__init__(invariant, reason, seq, cause)
+        self.cause = cause
         self.invariant = invariant
         self.reason = reason
         self.seq = seq

@@ -9,8 +9,8 @@ from typing import NoReturn
 
 import typer
 
-from society.errors import BadInput, SocietyError, Violation
-from tarmac.commands import amend, audit, bench, cases, explain, run, serve, shift, status
+from society.errors import BadInput, Cause, SocietyError, Violation
+from tarmac.commands import amend, audit, backup, bench, cases, explain, run, serve, shift, status
 from tarmac.commands.process import run_process
 from tarmac.commands.terminal import say
 
@@ -34,6 +34,8 @@ COMMANDS: tuple[Callable[..., None], ...] = (
     amend.override,
     amend.close,
     run.worker,
+    backup.backup,
+    backup.restore,
     bench.bench,
 )
 
@@ -53,12 +55,23 @@ for command in COMMANDS:
     app.command(short_help=re.split(r"(?<=\.)\s", command.__doc__ or "")[0])(command)
 
 
-def _advice(violation: Violation) -> str:
-    if (violation.invariant, violation.seq) == ("I3", 0):
-        return "If another installation wrote it, give that one's public key with --key."
-    if "checkpoint" in violation.reason:
-        return "If its run is still open, add --allow-open. If not, get a whole copy from its signer."
-    return "Get a fresh copy from its signer, or have them write it again with `tarmac resume`."
+ADVICE: dict[Cause, str] = {
+    "other key": "If another installation wrote it, give that one's public key with --key.",
+    "not a log": "Give the log.jsonl in a run's --out folder.",
+}
+
+
+def _verdict(violation: Violation) -> str:
+    if violation.cause == "no history":
+        return (
+            f"The log is sound, but I7 could not be checked: {violation.reason}.\n"
+            "Only a run on Temporal writes one. Check an inline run without --history."
+        )
+    if violation.cause == "open":
+        advice = "It is sound as far as it goes. If its run is still open, add --allow-open. If not, get a whole copy."
+        return f"Verification failed: {violation}.\n{advice}"
+    again = "Get a fresh copy from its signer, or have them write it again with `tarmac resume`."
+    return f"Verification failed: {violation}.\nDo not rely on this log. {ADVICE.get(violation.cause, again)}"
 
 
 def exit_status(arguments: list[str]) -> int:
@@ -67,7 +80,7 @@ def exit_status(arguments: list[str]) -> int:
     except SystemExit as stop:
         return int(stop.code or 0)
     except Violation as violation:
-        say(f"Verification failed: {violation}.\nDo not rely on this log. {_advice(violation)}")
+        say(_verdict(violation))
     except SocietyError as error:
         say(str(error))
         return 2 if isinstance(error, BadInput) else 1

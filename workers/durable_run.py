@@ -8,16 +8,19 @@ from typing import Any
 from temporalio.client import Client, WorkflowExecutionStatus, WorkflowFailureError, WorkflowHandle
 from temporalio.common import WorkflowIDConflictPolicy, WorkflowIDReusePolicy
 from temporalio.exceptions import WorkflowAlreadyStartedError
+from temporalio.service import RPCError, RPCStatusCode
 
 from activities.history import KEPT, HistoryKeeper
 from society.errors import RunFailed
 from society.receipts import Segment
 from society.runtime.store import Run, Store
 from workers.connection import task_queue, workflow_id
-from workers.history import continues
+from workers.history import continues, last_finished
 from workers.outages import OutageRetry
 from workers.workflow_status import RPC_TIMEOUT, follow, is_asleep, retry_outages, trouble
 from workflows.negotiation import TASK_TIMEOUT, NegotiationWorkflow, Start
+
+MOST_NEW_WORKFLOWS = 3
 
 
 class DurableRun:
@@ -25,8 +28,9 @@ class DurableRun:
         self._client, self._store, self._run = client, store, run
         self.handle: WorkflowHandle[Any, Any] = client.get_workflow_handle(workflow_id(store, run.id))
 
-    async def start(self, start: Start | None = None) -> None:
-        """Starts the workflow, or wakes the one that is open. One that failed is replaced."""
+    async def start(self, start: Start | None = None, *, is_anew: bool = False) -> None:
+        """Starts the workflow, or wakes the one that is open. One that failed is replaced, and with `is_anew`, any."""
+        conflict, reuse = WorkflowIDConflictPolicy, WorkflowIDReusePolicy
         with suppress(WorkflowAlreadyStartedError):
             await self._client.start_workflow(
                 NegotiationWorkflow.run,
@@ -34,8 +38,8 @@ class DurableRun:
                 id=self.handle.id,
                 task_queue=task_queue(self._store, self._run.key),
                 task_timeout=TASK_TIMEOUT,
-                id_conflict_policy=WorkflowIDConflictPolicy.USE_EXISTING,
-                id_reuse_policy=WorkflowIDReusePolicy.ALLOW_DUPLICATE_FAILED_ONLY,
+                id_conflict_policy=conflict.TERMINATE_EXISTING if is_anew else conflict.USE_EXISTING,
+                id_reuse_policy=reuse.ALLOW_DUPLICATE if is_anew else reuse.ALLOW_DUPLICATE_FAILED_ONLY,
                 start_signal="nudge",
                 rpc_timeout=RPC_TIMEOUT,
             )
@@ -44,16 +48,35 @@ class DurableRun:
         """The run once it is closed or waits for a person, and its history up to that moment."""
 
         async def come_to_rest() -> tuple[Run, list[bytes]]:
-            while True:
-                await self.start()
-                run = await self._follow(outages, on_step)
-                history = await self.history()
-                if (await asyncio.to_thread(self._store.run, run.id)).steps == run.steps:
-                    return run, history
+            is_anew = False
+            for _ in range(MOST_NEW_WORKFLOWS):
+                while True:
+                    await self.start(is_anew=is_anew)
+                    run, failure = await self._follow(outages, on_step)
+                    history = await self._history_unless_ahead()
+                    if is_anew := history is None:
+                        break
+                    if failure:
+                        raise RunFailed(f"The workflow ended early ({failure}).")
+                    if history and (await asyncio.to_thread(self._store.run, run.id)).steps == run.steps:
+                        return run, history
+            raise RunFailed("Temporal's history keeps getting ahead of the database. Do its workers use a copy of it?")
 
         return await retry_outages(come_to_rest, outages)
 
-    async def _follow(self, outages: OutageRetry, on_step: Callable[[], None]) -> Run:
+    async def _history_unless_ahead(self) -> list[bytes] | None:
+        """None if the store has been restored from a backup, and lacks what the workflow has been through."""
+        try:
+            history = await self.history()
+        except RPCError as error:
+            if error.status != RPCStatusCode.NOT_FOUND:
+                raise
+            return None
+        last = last_finished(history)
+        return history if last is None or last == await asyncio.to_thread(self._store.receipt, last.step) else None
+
+    async def _follow(self, outages: OutageRetry, on_step: Callable[[], None]) -> tuple[Run, BaseException | None]:
+        """The run, and what ended its workflow early if the store does not know."""
         run = self._run
 
         async def look() -> tuple[int, bool]:
@@ -74,8 +97,8 @@ class DurableRun:
         except WorkflowFailureError as failure:
             if run.stop and run.stop.kind != "waiting":
                 raise RunFailed(run.stop.reason) from None
-            raise RunFailed(f"The workflow ended early ({failure.cause.__cause__ or failure.cause}).") from None
-        return run
+            return run, failure.cause.__cause__ or failure.cause
+        return run, None
 
     async def history(self) -> list[bytes]:
         """Every segment of the present workflow, oldest first."""

@@ -39,6 +39,19 @@ def check_history(verified: Verified, segments: Sequence[bytes]) -> None:
     check_receipts(verified, receipts)
 
 
+def last_finished(segments: Sequence[bytes]) -> Receipt | None:
+    """Of the steps in a history that the server itself gave."""
+    for segment in reversed(segments):
+        events = _events(segment)
+        names = {e["eventId"]: e.get("activityTaskScheduledEventAttributes", {}).get("activityType") for e in events}
+        for done in filter(None, (event.get("activityTaskCompletedEventAttributes") for event in reversed(events))):
+            if names[done["scheduledEventId"]]["name"] not in RESERVED:
+                receipt = msgspec.json.decode(_payload(done["result"]), type=Receipt)
+                if receipt.next != receipt.step:
+                    return receipt
+    return None
+
+
 def _receipts(segments: Sequence[bytes]) -> Iterator[Receipt]:
     """Each completed step. Attempts that failed or timed out leave none, whatever they stored."""
     handed_to = None

@@ -24,7 +24,7 @@ class Home:
 
             self.path = user_data_path("tarmac")
         shared_key = os.environ.get("TARMAC_SIGNING_KEY_FILE")
-        self._is_key_given = bool(shared_key)
+        self.is_key_given = bool(shared_key)
         self.key_file = Path(shared_key).expanduser() if shared_key else self.path / "signing.key"
         self.database_file = self.path / "tarmac.db"  # Unless TARMAC_DB_URL is set.
 
@@ -39,16 +39,27 @@ class Home:
     @property
     def has_key(self) -> bool:
         """Whether `keys` would only read."""
-        return self._is_key_given or self.key_file.exists()
+        return self.is_key_given or self.key_file.exists()
 
     @property
     def has_store(self) -> bool:
-        return bool(os.environ.get("TARMAC_DB_URL")) or self.database_file.exists()
+        return not self.is_database_in_home or self.database_file.exists()
+
+    @property
+    def is_database_in_home(self) -> bool:
+        return not os.environ.get("TARMAC_DB_URL")
+
+    def forget(self) -> None:
+        """Lets go of the key and the database, whose files are being replaced."""
+        if store := vars(self).get("store"):
+            store.engine.dispose()
+        for name in ("keys", "store", "runner"):
+            vars(self).pop(name, None)
 
     @cached_property
     def keys(self) -> Keys:
         # A key file that was named but is missing is a mistake. Making a new key would hide it.
-        if self._is_key_given:
+        if self.is_key_given:
             return Keys.load(self.key_file)
         self.folder()
         return Keys.load_or_create(self.key_file)

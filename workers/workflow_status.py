@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import Any, TypeVar
 
-from temporalio.api.enums.v1 import PendingActivityState, PendingWorkflowTaskState
+from temporalio.api.enums.v1 import PendingActivityState, PendingWorkflowTaskState, WorkflowTaskFailedCause
 from temporalio.client import WorkflowExecutionStatus, WorkflowHandle
 from temporalio.service import RPCError, RPCStatusCode
 
@@ -114,7 +114,20 @@ async def trouble(handle: WorkflowHandle[Any, Any]) -> str | None:
     is_scheduled = task.state == PendingWorkflowTaskState.PENDING_WORKFLOW_TASK_STATE_SCHEDULED
     if is_scheduled and now - task.scheduled_time.ToDatetime(UTC) > UNTAKEN:
         return NO_WORKER
-    return "the workers cannot replay the workflow. Give them all one release" if task.attempt > 3 else None
+    return await _why_tasks_fail(handle) if task.attempt > 3 else None
+
+
+async def _why_tasks_fail(handle: WorkflowHandle[Any, Any]) -> str:
+    """A task is also tried again when it times out, or trips the SDK's deadlock detector, as on a busy machine."""
+    cause = None
+    async for event in handle.fetch_history_events(rpc_timeout=RPC_TIMEOUT):
+        if event.HasField("workflow_task_completed_event_attributes"):
+            cause = None
+        elif event.HasField("workflow_task_failed_event_attributes"):
+            cause = event.workflow_task_failed_event_attributes.cause
+    if cause == WorkflowTaskFailedCause.WORKFLOW_TASK_FAILED_CAUSE_NON_DETERMINISTIC_ERROR:
+        return "the workers cannot replay the workflow. Give them all one release"
+    return "the workers keep failing to answer in time, as on a busy machine. Their temporal-sdk.log has the cause"
 
 
 async def is_asleep(handle: WorkflowHandle[Any, Any]) -> bool:

@@ -71,7 +71,9 @@ def parse_lines(lines: Iterable[bytes]) -> Iterator[Entry]:
             if entry.line() != line:
                 json.loads(line, object_pairs_hook=_refuse_repeated_keys)
         except (ValueError, RecursionError) as error:
-            raise Violation("I5", f"it is not a well-formed entry ({error})", seq) from None
+            raise Violation(
+                "I5", f"it is not a well-formed entry ({error})", seq, "altered" if seq else "not a log"
+            ) from None
         yield entry
 
 

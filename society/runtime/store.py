@@ -31,6 +31,10 @@ class NoSuchRun(BadInput):
     pass
 
 
+class Damaged(RunFailed):
+    pass
+
+
 class Stop(Struct, frozen=True):
     """Why a run is not moving."""
 
@@ -84,7 +88,7 @@ def _decode(stored: str | bytes, shape: type[T]) -> T:
     try:
         return msgspec.json.decode(stored, type=shape)
     except (ValueError, TypeError):
-        raise RunFailed(damaged(f"a stored {shape.__name__.lower()} cannot be read")) from None
+        raise Damaged(damaged(f"a stored {shape.__name__.lower()} cannot be read")) from None
 
 
 def _storable(text: str) -> str:
@@ -140,6 +144,11 @@ class Store:
         """Leaves a SQLite database whole in its one file, as far as other processes allow. It stays usable."""
         flush(self.engine)
 
+    def is_sound(self) -> bool:
+        """Reads all of a SQLite file. Postgres checks each page as it reads it."""
+        with self.engine.connect() as connection:
+            return self.engine.name != "sqlite" or connection.exec_driver_sql("PRAGMA quick_check").scalar() == "ok"
+
     def create(self, opening: Opening, entry: Entry, first_step: Step, records: Mapping[str, bytes] = {}) -> None:
         """Adds the run, unless there is one of its id."""
         now, step = time.time(), _json(first_step)
@@ -192,7 +201,7 @@ class Store:
     def entries(self, run_id: str, start: int, end: int) -> list[Entry]:
         found = [_decode(line, Entry) for line in self.lines(run_id, start, end)]
         if len(found) < end - start or any(e.hash != hash_entry(e.seq, e.kind, e.body, e.prev) for e in found):
-            raise RunFailed(damaged(f"the log of run {run_id} is not as it was stored"))
+            raise Damaged(damaged(f"the log of run {run_id} is not as it was stored"))
         return found
 
     def has_passed(self, run: Run, head: Head) -> bool:

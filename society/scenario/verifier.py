@@ -38,17 +38,8 @@ def verify_log(
         with Path(log).open("rb") as file:
             return verify_log(file, public_key, allow_open=allow_open, scenarios=scenarios)
 
-    # 1. The chain is whole, and what must be signed is signed by the trusted key.
-    entries = list(_chained(parse_lines(log), public_key))
-
-    # 2. A signature covers the end, and so everything before it. Nothing unsigned is ever interpreted.
-    if not entries:
-        raise Violation("I5", "it is empty", 0)
-    last = entries[-1]
-    if last.kind == "checkpoint" and not allow_open:
-        raise Violation("I5", "the log ends at a checkpoint: it was cut short, or its run is still open", last.seq)
-    if last.kind not in ("checkpoint", "closing"):
-        raise Violation("I5", "the log ends here, without a signed closing entry", last.seq)
+    # 1. The chain is whole, and 2. a signature by the trusted key covers it. Nothing unsigned is ever interpreted.
+    entries = authenticated(parse_lines(log), public_key)
 
     # 3. Replayed under its scenario's rules, every entry keeps every invariant.
     with _blaming(entries[0]):
@@ -59,7 +50,22 @@ def verify_log(
 
     # 4. What it truly records was fair play.
     procedure.audit()
+
+    # 5. It is over. This comes last, so that only a log which is otherwise sound is called open.
+    if entries[-1].kind == "checkpoint" and not allow_open:
+        reason = "the log ends at a checkpoint: it was cut short, or its run is still open"
+        raise Violation("I5", reason, entries[-1].seq, "open")
     return Verified(entries, procedure)
+
+
+def authenticated(parsed: Iterable[Entry], public_key: str) -> list[Entry]:
+    """The entries, if they form a chain whose end the trusted key has signed."""
+    entries = list(_chained(parsed, public_key))
+    if not entries:
+        raise Violation("I5", "it is empty", 0, "not a log")
+    if entries[-1].kind not in ("checkpoint", "closing"):
+        raise Violation("I5", "the log ends here, without a signed closing entry", entries[-1].seq, "cut short")
+    return entries
 
 
 @contextmanager
@@ -78,15 +84,20 @@ def _chained(entries: Iterable[Entry], public_key: str) -> Iterable[Entry]:
     prev = NO_HASH
     for seq, entry in enumerate(entries):
         if entry.seq != seq:
-            raise Violation("I5", f"it is numbered {entry.seq}: an entry was dropped, moved or added", seq)
+            raise Violation("I5", f"it is numbered {entry.seq}: an entry was dropped, moved or added", seq, "altered")
         if entry.prev != prev:
-            raise Violation("I5", "it does not follow from the entry before it", seq)
+            raise Violation("I5", "it does not follow from the entry before it", seq, "altered")
         if entry.hash != hash_entry(entry.seq, entry.kind, entry.body, entry.prev):
-            raise Violation("I5", "its hash is not that of its content", seq)
+            raise Violation("I5", "its hash is not that of its content", seq, "altered")
         if entry.kind in SIGNED_KINDS and not is_signed_by(public_key, entry.hash, entry.sig or ""):
-            raise Violation("I3", f"this {entry.kind!r} entry is not signed by the trusted key", seq)
+            raise Violation(
+                "I3",
+                f"this {entry.kind!r} entry is not signed by the trusted key",
+                seq,
+                "forged" if seq else "other key",
+            )
         if entry.kind not in SIGNED_KINDS and entry.sig is not None:
-            raise Violation("I5", f"a {entry.kind!r} entry takes no signature", seq)
+            raise Violation("I5", f"a {entry.kind!r} entry takes no signature", seq, "altered")
         if entry.kind in ("opening", "upgrade"):
             _check_format(entry)  # Before a later entry of an unknown kind can pass for a forgery.
         prev = entry.hash

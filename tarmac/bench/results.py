@@ -1,7 +1,7 @@
 """From stored runs to verified results, and to runs.csv."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -52,7 +52,9 @@ def score_unlogged(trial: Trial, home: Home) -> TrialResult:
     return TrialResult(trial, blind_figures(trial.source.folder.case, home.keys))
 
 
-def collect(trial: Trial, run_id: str, history: Sequence[bytes] | None, home: Home, out: Path) -> TrialResult:
+def collect(
+    trial: Trial, run_id: str, history: Sequence[bytes] | None, home: Home, out: Path, say: Callable[[str], None]
+) -> TrialResult:
     """Verifies a run's log as a stranger would, keeps it under `out`, and takes the figures from what it replays to.
 
     `history` is None on an engine that has none.
@@ -63,7 +65,7 @@ def collect(trial: Trial, run_id: str, history: Sequence[bytes] | None, home: Ho
             trial, error=f"Run {run.id}: {run.stop.reason if run.stop else 'its workflow was ended early.'}"
         )
     lines = home.store.lines(run.id, 0, run.head.length)
-    write_folder(out / trial.folder, {"log.jsonl": b"".join(lines), **history_files(history or ())})
+    write_folder(out / trial.folder, {"log.jsonl": b"".join(lines), **history_files(history or ())}, say)
     try:
         verified = verify_log(lines, home.keys.public)
         if history:

@@ -115,4 +115,4 @@ class Bench:
             from workers.durable_ablation import kept_history
 
             history = kept_history(self.home.store, run_id)
-        return collect(trial, run_id, history, self.home, self.out)
+        return collect(trial, run_id, history, self.home, self.out, self.say)

@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Exit, Option
 
 from tarmac.commands.options import AllowOpen, Json, Log, Out, TrustedKey
-from tarmac.commands.terminal import show, show_json, show_table
+from tarmac.commands.terminal import say, show, show_json, show_table
 
 I7 = "Temporal's history and the chain agree, step for step"
 
@@ -31,12 +31,13 @@ def verify(
         verified = read_log(log, key, Home(), allow_open=allow_open)
         if history:
             if not (segments := history_beside(log_file(log))):
-                raise Violation("I7", "no history/ folder lies beside it. Only a run on Temporal writes one")
+                raise Violation("I7", "no history/ folder lies beside it", cause="no history")
             check_history(verified, segments)
     except Violation as violation:
         if not as_json:
             raise
-        show_json({"ok": False, "entry": violation.seq, "invariant": violation.invariant, "reason": violation.reason})
+        fault = {"entry": violation.seq, "invariant": violation.invariant, "reason": violation.reason}
+        show_json({"ok": False, **fault, "cause": violation.cause})
         raise Exit(1) from None
     procedure, status = verified.procedure, "closed" if verified.is_closed else "open"
     invariants = {**procedure.invariants, **({"I7": I7} if history else {})}
@@ -65,10 +66,11 @@ def replay(
     from tarmac.airline.cases import airline_case, roster_for
     from tarmac.airline.roster import Roster
     from tarmac.commands.summary import show_result
-    from tarmac.outputs.folder import HISTORY, check_writable, write_folder
+    from tarmac.outputs.folder import check_writable, write_folder
+    from tarmac.outputs.manifest import LOG_ALONE
     from tarmac.outputs.presenter import render
     from tarmac.runs.results import RunResult
-    from tarmac.runs.trust import log_file, own_keys, read_log
+    from tarmac.runs.trust import own_keys, read_log
     from workers.home import Home
 
     check_writable(out)
@@ -77,8 +79,8 @@ def replay(
     if case and verified.procedure.opening.scenario == "airline":
         folder = airline_case(case, verified.procedure.opening.settings.seed)
         roster = roster_for(plan_of(verified.procedure).world, folder, own_keys(verified, home))
-    outputs, source = render(verified, roster), log_file(log).resolve()
-    write_folder(out, outputs.files, spare=(source.name, HISTORY) if source.parent == out.resolve() else ())
+    outputs = render(verified, roster)
+    write_folder(out, outputs.files, say, source="replay" if case else LOG_ALONE)
     summary = outputs.summary
     show_result(RunResult(summary["run"], summary["status"], summary, outputs.files, out), as_json)
 

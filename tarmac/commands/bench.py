@@ -102,12 +102,15 @@ def _show_submitted(workflow: str, runs: int, as_json: bool) -> None:
 
 
 def _publish(opened: "Bench", as_json: bool) -> None:
+    from society.log.canonical import digest
     from tarmac.bench.report import comparisons, headline, report_files, tally
     from tarmac.bench.results import runs_csv
     from tarmac.outputs.folder import write_folder
 
     results = opened.results()
-    write_folder(opened.out, {"runs.csv": runs_csv(results)} | report_files(results))
+    trials = [opened.runs[trial.folder].id if trial.is_logged else trial.folder for trial in opened.trials]
+    files = {"runs.csv": runs_csv(results)} | report_files(results)
+    write_folder(opened.out, files, say, source=f"bench {digest(trials)[:12]}")
     failed = [f"{each.trial.folder.removeprefix('runs/')}: {each.error}" for each in results if each.error]
     if as_json:
         status = "failed" if failed else "done"

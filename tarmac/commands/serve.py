@@ -27,10 +27,9 @@ def serve(
 
     Example: tarmac serve --log out/log.jsonl --key "$(tarmac key)"
     """
-    from waitress.server import create_server
-
     from tarmac.runs.trust import given_key, log_file
     from tarmac.web.app import KEY_SHOWN, MEGABYTE, SAMPLE_KEY, SAMPLE_LOG, create_app
+    from tarmac.web.server import listen
     from workers.home import Home
 
     if log and key is None:
@@ -38,15 +37,9 @@ def serve(
     own_log = log_file(log) if log else SAMPLE_LOG if key is None else None
     trusted = given_key(str(SAMPLE_KEY) if key is None else key, Home())
     app = create_app(own_log, trusted, max_mb * MEGABYTE, allow_open=allow_open)
-    try:
-        # The server takes in a whole request before the app sees it. With room to spare, the app words the refusal.
-        server = create_server(app, host=host, port=port, max_request_body_size=2 * max_mb * MEGABYTE, ident="tarmac")
-    except (OSError, ValueError) as error:
-        reason = getattr(error, "strerror", None) or "no such address"
-        raise BadInput(f"Cannot listen on {host}, port {port}: {reason}. Give another --host or --port.") from None
-    addresses = getattr(server, "effective_listen", None) or [(server.effective_host, server.effective_port)]  # type: ignore[union-attr]
-    for address, number in addresses:
-        say(f"Serving on http://{f'[{address}]' if ':' in address else address}:{number}/")
+    server, urls = listen(app, host, port)
+    for url in urls:
+        say(f"Serving on {url}")
     say(f"It trusts the key {trusted[:KEY_SHOWN]}...{' of the sample run' * (key is None)}. Stop it with Ctrl+C.")
     with suppress(KeyboardInterrupt):
         server.run()

@@ -112,7 +112,7 @@ class Dispatch:
             elif request and user_data and user_data.path:
                 store.set_options(run.id, {"case": user_data.path, "is_updated": True})
             user_data = user_data_of(self.home, run.id, user_data, self.say)
-            if result := retry(partial(publish, self.home, run, history, user_data, self.out, self.began)):
+            if result := retry(partial(publish, self.home, run, history, user_data, self.out, self.began, self.say)):
                 if refusal:
                     raise RunFailed(f"{refusal}\nThe run has come to rest without it. See: tarmac status {run.id}")
                 return result

@@ -19,7 +19,13 @@ from workers.home import Home
 
 
 def publish(
-    home: Home, rested: Run, history: list[bytes], user_data: UserData, out: Path | None, began: float
+    home: Home,
+    rested: Run,
+    history: list[bytes],
+    user_data: UserData,
+    out: Path | None,
+    began: float,
+    say: Callable[[str], None],
 ) -> RunResult | None:
     """Checks the history and writes the outputs. None if the run has moved on since it came to rest."""
     if rulings := waiting_rulings(home, rested):
@@ -36,8 +42,8 @@ def publish(
             measured["bill"] = bill(home.store, run.id)
         outputs = render(verified, user_data, measured)
     files = outputs.files | history_files(history)
-    if out:
-        write_folder(out, files)
+    if out and not write_folder(out, files, say, is_outdated=lambda: home.store.run(run.id).steps != run.steps):
+        return None
     return RunResult(run.id, outputs.summary["status"], outputs.summary, files, out)
 
 

@@ -46,3 +46,16 @@ class RunStatus(RunListing):
     engine: str | None
     out: str | None
     rulings: dict[str, list[str]]
+
+
+@dataclass(frozen=True)
+class Backup:
+    file: Path
+    runs: list[str]
+
+
+@dataclass(frozen=True)
+class Restored:
+    runs: list[str]
+    undone: list[str]  # Those that had gone further since the backup.
+    kept: Path | None  # The folder that holds what the restore replaced.

@@ -18,7 +18,7 @@ from society.log.opening import Settings, check_run_id
 from society.model.settings import OPTION, Models
 from tarmac.outputs.folder import check_writable
 from tarmac.runs.dispatch import Dispatch, checked_engine
-from tarmac.runs.results import RunListing, RunResult, RunStatus
+from tarmac.runs.results import Backup, Restored, RunListing, RunResult, RunStatus
 from workers.engine import EngineName, running
 from workers.home import Home
 
@@ -223,6 +223,17 @@ class RunService:
         from tarmac.runs.status import status_of
 
         return status_of(self.home, self._find(run_id, wait_seconds=0))
+
+    def backup(self, file: Folder) -> Backup:
+        """Saves the signing key and every run, as they are at one moment."""
+        from tarmac.runs.backup import back_up
+
+        return back_up(self.home, Path(file))
+
+    def restore(self, file: Folder) -> Restored:
+        from tarmac.runs.backup import restore
+
+        return restore(self.home, Path(file))
 
     def open(
         self,

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from flask import Flask, Response, abort, jsonify, request, send_file
+from werkzeug.datastructures import FileStorage
 from werkzeug.exceptions import HTTPException
 
 from society.errors import BadInput
@@ -15,6 +16,7 @@ from tarmac.web.verdict import verdict_on
 SAMPLE_LOG = Path(__file__).parent / "sample" / "log.jsonl"
 SAMPLE_KEY = SAMPLE_LOG.with_name("signer.pub")
 MEGABYTE = 1_000_000
+LONGEST_NAME = 255
 # A key is shown whole only once a log has proved it public: a private key, pasted by mistake, looks the same.
 KEY_SHOWN = 8
 
@@ -40,18 +42,21 @@ def create_app(log: Path | None, key: str, most_bytes: int, *, allow_open: bool 
             abort(404, "This server has no log of its own. POST one to /verify.")
         try:
             stat = log.stat()
-            return verdict_on_file(log, (stat.st_ino, stat.st_size, stat.st_ctime_ns), is_open_allowed())
+            version = stat.st_ino, stat.st_size, stat.st_ctime_ns
+            return verdict_on_file(log, version, is_open_allowed())
         except OSError:
             abort(503, "The server's own log cannot be read. Tell whoever runs the server.")
 
     def check_upload() -> dict[str, Any]:
         if request.mimetype == "multipart/form-data":
-            content = next((file.read() for file in request.files.values()), b"")
+            file = next(iter(request.files.values()), FileStorage())
         else:
-            content = request.get_data()
-        if not content:
+            file = FileStorage(BytesIO(request.get_data()))
+        if not file.stream.read(1):
             abort(400, "No log came with the request. Send a log.jsonl, as the body or as a form's file.")
-        return verdict_on(BytesIO(content), key, allow_open=is_open_allowed())
+        file.stream.seek(0)
+        named = {"file": file.filename[:LONGEST_NAME]} if file.filename else {}
+        return verdict_on(file.stream, key, allow_open=is_open_allowed()) | named
 
     def answer(result: dict[str, Any], status: int = 200) -> Answer:
         if request.path != "/":
@@ -59,6 +64,7 @@ def create_app(log: Path | None, key: str, most_bytes: int, *, allow_open: bool 
         page = render_page(
             Path(__file__).parent / "page.html",
             result=result,
+            file=result.get("file") or (log.name if log and request.method != "POST" else ""),
             key_begins=key[:KEY_SHOWN],
             is_sample=log == SAMPLE_LOG,
             is_upload=request.method == "POST",

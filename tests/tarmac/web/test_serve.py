@@ -1,12 +1,16 @@
 import json
+import socket
 import subprocess
-from contextlib import contextmanager
+import tracemalloc
+from contextlib import ExitStack, contextmanager
 from http.client import HTTPConnection
+from io import BytesIO
 
 import pytest
 from playwright.sync_api import expect
 
 from society.log.keys import Keys
+from tarmac.web import verdict as verdicts
 from tarmac.web.app import SAMPLE_KEY, SAMPLE_LOG, create_app
 from tests.browser import browser, page  # noqa: F401
 from tests.support import KEYS, SEED, Installation, Negotiated, hub_small
@@ -38,9 +42,9 @@ def own_log():
     return b"".join(Negotiated(hub_small()).log)
 
 
-def ask(address, method, body=None, path="/verify", content_type="application/x-www-form-urlencoded"):
+def ask(address, method, body=None, path="/verify", content_type="application/x-www-form-urlencoded", timeout=60):
     """By default with the type that curl gives a body."""
-    connection = HTTPConnection(address, timeout=60)
+    connection = HTTPConnection(address, timeout=timeout)
     connection.request(method, path, body, {"Content-Type": content_type})
     with connection.getresponse() as response:
         answer = response.status, json.load(response)
@@ -71,7 +75,9 @@ def test_a_bad_log_is_named_by_entry_and_invariant(address, own_log):
 def test_a_log_cut_at_a_checkpoint_passes_only_when_asked_for(address):
     lines = SAMPLE.splitlines(keepends=True)
     cut = b"".join(lines[:-1])
-    assert not ask(address, "POST", cut)[1]["ok"]
+    verdict = ask(address, "POST", cut)[1]
+    assert (verdict["ok"], verdict["cause"], verdict["status"]) == (False, "open", "open")
+    assert {each["result"] for each in verdict["invariants"].values()} == {"holds", "open"}
     assert ask(address, "POST", cut, "/verify?allow_open=1")[1]["status"] == "open"
 
 
@@ -81,9 +87,12 @@ def test_a_log_cut_at_a_checkpoint_passes_only_when_asked_for(address):
         (("POST", b""), 400, "Send a log.jsonl"),
         (("POST", b"x", "/verify", "multipart/form-data"), 400, "Send a log.jsonl"),
         (("POST", b"x" * 1_000_001), 413, "tarmac verify"),
+        (("POST", b"x" * 40_000_000), 413, "tarmac verify"),
+        (("POST", (b"x" * 100_000 for _ in range(400))), 413, "tarmac verify"),
         (("GET", None, "/log.jsonl"), 404, "/verify"),
         (("DELETE",), 405, "/verify"),
     ],
+    ids=lambda value: str(value)[:24],
 )
 def test_a_bad_request_is_told_what_to_do(address, request_, status, advice):
     answered, verdict = ask(address, *request_)
@@ -107,6 +116,17 @@ def test_a_person_uploads_a_good_and_a_tampered_log(address, page, tmp_path):  #
         expect(page.locator("#result h2")).to_have_text("The log that you sent")
         expect(page.get_by_role("status").locator("b")).to_have_text(verdict)
         expect(page.locator(".badge.good")).to_have_count(holding)
+        expect(page.get_by_role("status")).to_contain_text(log.name)
+
+
+def test_a_person_who_uploads_far_too_much_is_told_the_limit(address, browser, tmp_path):  # noqa: F811
+    page = browser.new_page()  # noqa: F811
+    page.goto(f"http://{address}/")
+    (tmp_path / "large.jsonl").write_bytes(b"x" * 20_000_000)
+    page.get_by_label("Your log").set_input_files(tmp_path / "large.jsonl")
+    with page.expect_navigation():
+        page.get_by_role("button", name="Verify").click()
+    expect(page.get_by_role("status")).to_contain_text("The limit is 1 MB")
 
 
 def test_it_checks_a_log_of_ones_own_and_never_reads_the_private_key(tmp_path, own_log):
@@ -132,3 +152,64 @@ def test_no_answer_quotes_a_log_or_a_key_that_may_be_private(own_log):
             assert "Muller" not in answer
             assert key not in answer
     assert create_app(None, Keys().public, 10**6).test_client().get("/verify").status_code == 404
+
+
+def test_each_kind_of_refusal_has_its_own_words(address, own_log):
+    lines = SAMPLE.splitlines(keepends=True)
+    forged = json.loads(lines[-2]) | {"sig": "0" * 128}
+    logs = {
+        "not a log": b"booking,flights\n",
+        "other key": own_log,
+        "altered": TAMPERED,
+        "cut short": b"".join(lines[:2]),
+        "forged": b"".join(lines[:-2]) + json.dumps(forged).encode(),
+        "open": b"".join(lines[:-1]),
+    }
+    answers = [ask(address, "POST", log)[1] for log in logs.values()]
+    assert [answer["cause"] for answer in answers] == list(logs)
+    assert len({answer["reason"] for answer in answers}) == len(logs)
+
+
+def test_the_verdict_names_the_file_as_text():
+    client, name = create_app(SAMPLE_LOG, SAMPLE_KEY.read_text().strip(), 10**6).test_client(), "<i>monday.jsonl"
+    assert "<bdi>log.jsonl</bdi>" in client.get("/").text
+    assert client.post("/verify", data={"log": (BytesIO(SAMPLE), name)}).json["file"] == name
+    shown = client.post("/", data={"log": (BytesIO(TAMPERED), name)}).text
+    assert "&lt;i&gt;monday.jsonl" in shown
+    assert name not in shown
+
+
+@pytest.mark.parametrize("where", ["alone", "in place of a body", "as a second body"])
+def test_a_long_line_that_nobody_signed_is_never_parsed(where):
+    junk, lines = b"[" + b"[]," * 1_000_000 + b"[]]", SAMPLE.splitlines(keepends=True)
+    head, _, rest = lines[1].partition(b'"body":')
+    lines[1] = {
+        "alone": junk + b"\n",
+        "in place of a body": head + b'"body":' + junk + rest[rest.rindex(b',"prev"') :],
+        "as a second body": head + b'"body":' + junk + b',"body":' + rest,
+    }[where]
+    log = BytesIO(b"".join(lines))
+    tracemalloc.start()
+    verdict = verdicts.verdict_on(log, SAMPLE_KEY.read_text().strip(), allow_open=False)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert (verdict["cause"], verdict["entry"]) == ("altered", 1)
+    assert peak < 8 * len(junk)
+
+
+def test_long_lines_of_the_signers_pass_even_with_other_white_space(monkeypatch):
+    monkeypatch.setattr(verdicts, "LONG_LINE", 0)
+    spaced = "\r\n".join(
+        json.dumps(json.loads(line), ensure_ascii=False, sort_keys=True) for line in SAMPLE.splitlines()
+    )
+    for log in (SAMPLE, spaced.encode()):
+        assert verdicts.verdict_on(BytesIO(log), SAMPLE_KEY.read_text().strip(), allow_open=False)["ok"]
+
+
+def test_stalled_uploads_keep_nobody_out(address):
+    host, port = address.split(":")
+    with ExitStack() as stalled:
+        for _ in range(220):
+            upload = stalled.enter_context(socket.create_connection((host, int(port))))
+            upload.sendall(b"POST /verify HTTP/1.1\r\nHost: here\r\nContent-Length: 1000\r\n\r\n{")
+        assert ask(address, "POST", SAMPLE, timeout=20)[1]["ok"]  # Before any of them has timed out.

@@ -1,0 +1,1 @@
+"""A seeded fault simulator: `python -m scripts.simulator`."""
