@@ -10,7 +10,7 @@ from typing import NoReturn
 import typer
 
 from society.errors import BadInput, Cause, SocietyError, Violation
-from tarmac.commands import amend, audit, backup, bench, cases, explain, run, serve, shift, status
+from tarmac.commands import amend, audit, backup, bench, cases, explain, run, serve, shift, status, watch
 from tarmac.commands.process import run_process
 from tarmac.commands.terminal import say
 
@@ -25,12 +25,14 @@ COMMANDS: tuple[Callable[..., None], ...] = (
     serve.serve,
     status.runs,
     status.status,
+    watch.watch,
     run.resume,
     amend.update,
     shift.flight,
     shift.booking,
     amend.approve,
     amend.reject,
+    explain.options,
     amend.override,
     amend.close,
     run.worker,

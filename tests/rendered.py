@@ -32,7 +32,7 @@ class Rendered:
         return party_name(self.pseudonyms[booking], trip)
 
     def placement(self, booking, trip=1):
-        return self.answers.plan.placement_of[self.party(booking, trip)]
+        return self.answers.plan.placement(self.party(booking, trip))
 
     @property
     def trips(self):

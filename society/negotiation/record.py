@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 
-from society.ledger.claims import Score
+from society.ledger.claims import Claim, Score
 from society.ledger.credibility import Settlement
 from society.ledger.world import World
 from society.log.chain import Entry
@@ -53,6 +53,7 @@ class Record:
     settlements: list[Settlement] = field(default_factory=list)
     verdicts: list[Verdict] = field(default_factory=list)
     causes: dict[str, Cause] = field(default_factory=dict)
+    first_held: dict[str, Claim] = field(default_factory=dict)  # The first plan, from which the episodes' changes run.
 
     def named(self, score: Score, seq: int) -> dict[str, int]:
         """A score that was logged at this entry, by measure."""

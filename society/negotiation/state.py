@@ -276,6 +276,8 @@ class State:
 
     def _rest(self) -> None:
         self.phase = "rest"
+        if len(self.record.episodes) == 1:
+            self.record.first_held = dict(self.holdings.held)
         if self._outcomes_before is not None:
             self.record.note_changes(self._outcomes_before, self._outcomes())
 

@@ -145,7 +145,8 @@ class Runner:
     def rehearse(self, run_id: str, request: Request, records: Records | None = None) -> Procedure:
         """The run's state as it would be once it had taken in the request. It changes nothing but `records`."""
         run = self.store.run(run_id)
-        if not (run.next_step and run.stop and self.store.is_at_rest(run)) or run.stop.drafts:
+        is_verdict = request.kind in ("approve", "reject")
+        if not (run.next_step and run.stop and self.store.is_at_rest(run)) or (run.stop.drafts and not is_verdict):
             raise BadInput(f"Run {run_id} has something else to finish first. See `tarmac status {run_id}`.")
         return self._rehearse(run_id, request, records, to_rest=True)
 

@@ -224,6 +224,12 @@ class Store:
         rows = self._read(select(steps.c.number, steps.c.progress).where(*said).order_by(steps.c.number))
         return [(number, line) for number, line in rows]
 
+    def progress_by_step(self, run_id: str, after: int) -> list[tuple[int, Receipt, str]]:
+        """The same, with each step's receipt."""
+        said = steps.c.run == run_id, steps.c.number > after, steps.c.progress.is_not(None)
+        query = select(steps.c.number, steps.c.receipt, steps.c.progress).where(*said).order_by(steps.c.number)
+        return [(number, msgspec.json.decode(done, type=Receipt), line) for number, done, line in self._read(query)]
+
     def step_seconds(self, run_id: str) -> dict[str, float]:
         query = select(steps.c.name, func.sum(steps.c.seconds)).where(steps.c.run == run_id).group_by(steps.c.name)
         return {name: round(seconds, 3) for name, seconds in self._read(query)}

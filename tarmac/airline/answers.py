@@ -4,18 +4,18 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from scenarios.airline.domain.clock import duration, evening_of, wall_time
-from scenarios.airline.domain.parties import Trip
-from scenarios.airline.domain.rules import Route
 from scenarios.airline.domain.wording import CAUSES, count, schedule_of, trouble_with
-from scenarios.airline.results.entitlements import eu261, us
-from scenarios.airline.results.entitlements.rebooked import Entitlements, rebooked
+from scenarios.airline.results.entitlements.owed import Owed
 from scenarios.airline.results.exceptions import Concern, concerns
-from scenarios.airline.results.plan import Placement, Plan
+from scenarios.airline.results.plan import Plan
+from scenarios.airline.results.seating import Placement, Rooms, Way
 from society.negotiation.record import Cause
-from tarmac.airline.roster import Roster
+from tarmac.airline.roster import OwnColumns, Roster
+from tarmac.outputs.choices import offer_in_words
 
 Line = tuple[str, str]  # A label and its text.
 
+WAITING = "waiting for approval"
 DECIDED_BY = {
     "uncontested": "a claim that nobody contested",
     "yielded": "a contest in which a desk gave way",
@@ -31,45 +31,67 @@ DECIDED_BY = {
 
 class Answers:
     def __init__(self, plan: Plan, roster: Roster) -> None:
-        self.plan, self.roster = plan, roster
-        self._is_eu = plan.world.rulebook.entitlements == "eu261"
-        self.entitlement_columns: tuple[str, ...] = eu261.COLUMNS if self._is_eu else us.COLUMNS
-        self._entitlements: dict[object, Entitlements] = {}
-        self._entitlements_of: dict[Placement, Entitlements] = {}
-        self._travels: dict[object, list[Line]] = {}
-        self._citations: dict[int, str] = {}
+        self.plan, self.roster, self.waiting = plan, roster, roster.waiting
+        self.entitlements = Owed(plan)
+        self.own = OwnColumns(roster)
+        self._travels: dict[Way, list[Line]] = {}
+        self._decisions: dict[tuple[str, int], tuple[str, str]] = {}
+
+    @cached_property
+    def keys(self) -> dict[str, tuple[str, int]]:
+        """Each party's reference and trip number."""
+        return self.roster.trips_of(self.plan.world.parties)
 
     @cached_property
     def trips(self) -> list[tuple[str, int, Placement]]:
         """Each displaced trip's reference, number and placement, in that order."""
-        trip_of = self.roster.trip_of
-        return sorted([(*trip_of(party), each) for each in self.plan.placements for party in each.parties])
+        placed = {party: each for each in self.plan.placements for party in each.parties}
+        return sorted([(*key, placed[party]) for party, key in self.keys.items()])
 
     @cached_property
     def concerns(self) -> list[Concern]:
-        return concerns(self.plan, self.roster.name_of)
+        return [*self._approvals(), *concerns(self.plan, self.roster.name_of)]
+
+    def _approvals(self) -> Iterator[Concern]:
+        placed = {party: each for each in self.plan.placements for party in each.parties} if self.waiting else {}
+        parties = {self.keys[party]: party for party in placed}
+        for ruling in self.waiting:
+            for side in ruling.sides:
+                placement = placed[party := parties[side.booking, side.trip]]
+                yes, no = map(offer_in_words, (side.if_approved, side.if_rejected))
+                reason = f"Ruling {ruling.id} waits for approval. If approved: {yes}. If rejected: {no}."
+                start, source = placement.party.trip.start, "; ".join(ruling.sources)
+                yield Concern([party], placement, "approval", start, side.passengers, reason, source)
 
     def concerns_of(self, party: str) -> list[Concern]:
         return concerns(self.plan, self.roster.name_of, party)
 
+    def status(self, placement: Placement) -> str:
+        return placement.status if self.plan.is_settled or placement.party.status != "open" else WAITING
+
     def outcome(self, placement: Placement) -> list[Line]:
         """Labelled lines, to read out to the party."""
+        return [*self.introduction(placement), *self.travel(placement), *self.settlement(placement)]
+
+    def introduction(self, placement: Placement) -> tuple[Line, Line]:
         party, trip = placement.party, placement.party.trip
-        deadline = f", deadline {self.time_at(trip.destination, trip.deadline)}" if trip.deadline else ""
-        lines = [
+        deadline = f", deadline {self.plan.time_at(trip.destination, trip.deadline)}" if trip.deadline else ""
+        return (
             ("Party", f"{count(trip.passengers, 'passenger')}, class {trip.category}, cabin {trip.cabin}{deadline}"),
             ("Cause", "It volunteered to leave an oversold cabin" if party.is_volunteer else CAUSES[party.cause]),
-        ]
-        key = _journey_key(placement), trip.due, trip.start, placement.minutes_early, placement.is_on_own_flights
-        if key not in self._travels:
-            self._travels[key] = list(self._travel(placement))
-        lines += self._travels[key]
-        for rooms in placement.rooms:
-            lines.append(("Hotel", f"{rooms.hotel}, {count(rooms.rooms, 'room')}, night of {evening_of(rooms.night)}"))
-        return [*lines, ("Owed", self.entitlements(placement).grounds), ("Decided by", self.decision(placement.cause))]
+        )
+
+    def settlement(self, placement: Placement) -> tuple[Line, ...]:
+        lines = ("Owed", self.entitlements.of(placement).grounds), ("Decided by", self.decision(placement.cause)[1])
+        return (*(("Hotel", stay_in_words(each)) for each in placement.rooms), *lines) if placement.rooms else lines
+
+    def travel(self, placement: Placement) -> list[Line]:
+        if (lines := self._travels.get(placement.way)) is None:
+            lines = self._travels[placement.way] = list(self._travel(placement))
+        return lines
 
     def _travel(self, placement: Placement) -> Iterator[Line]:
-        trip, route, booked = placement.party.trip, placement.itinerary.route, self.plan.booked(placement)
+        trip, route, booked = placement.party.trip, placement.way.itinerary.route, self.plan.booked(placement)
         flights = ", ".join([f"{flight.id}{trouble_with(flight)}" for flight in booked])
         yield "Was on", f"{flights}, due {wall_time(trip.due, booked[-1].destination_offset)}"
         if placement.party.flown:
@@ -79,61 +101,30 @@ class Answers:
             return
         if route.ground_before:
             yield self._transfer(trip.start, route.legs[0].origin, route.starts, route.ground_before)
-        label = "Stays on" if placement.is_on_own_flights else "Now on"
-        for leg, cabin in zip(route.legs, placement.itinerary.cabins, strict=True):
+        label = "Stays on" if placement.way.is_on_own_flights else "Now on"
+        for leg, cabin in zip(route.legs, placement.way.itinerary.cabins, strict=True):
             yield label, f"{leg.id} in {cabin}, {schedule_of([leg])}"
         if route.ground_after:
-            yield self._transfer(*placement.transfers[-1], route.arrives - route.ground_after, route.ground_after)
-        if placement.minutes_early:
-            yield "Leaves", f"{duration(placement.minutes_early)} early"
-        yield "Arrives", f"{duration(placement.delay)} late" if placement.delay else "On time"
+            yield self._transfer(*placement.way.transfers[-1], route.arrives - route.ground_after, route.ground_after)
+        if placement.way.minutes_early:
+            yield "Leaves", f"{duration(placement.way.minutes_early)} early"
+        yield "Arrives", f"{duration(placement.way.delay)} late" if placement.way.delay else "On time"
 
     def _transfer(self, origin: str, destination: str, starts: int, minutes: int) -> Line:
-        return "By ground", self._from_to(origin, starts, destination, starts + minutes)
+        return "By ground", self.plan.from_to(origin, starts, destination, starts + minutes)
 
-    def schedule(self, trip: Trip, route: Route) -> str:
-        """Of the whole journey, with its ground transfers."""
-        return self._from_to(trip.start, route.starts, trip.destination, route.arrives)
-
-    def _from_to(self, origin: str, starts: int, destination: str, arrives: int) -> str:
-        return f"{origin} {self.time_at(origin, starts)} to {destination} {self.time_at(destination, arrives)}"
-
-    def time_at(self, airport: str, minute: int) -> str:
-        return wall_time(minute, self.plan.offset_at(airport, minute))
-
-    def entitlements(self, placement: Placement) -> Entitlements:
-        if (found := self._entitlements_of.get(placement)) is not None:
-            return found
-        (first, seen), party = placement.original, placement.party
-        bought = first.cabins or first.trip.cabin, first.kept, seen
-        causes = first.cause, party.cause, first.is_volunteer, party.is_volunteer, party.came_by_ground
-        needs = party.trip.is_assisted, party.trip.is_minor, bool(placement.nights or placement.rooms)
-        key = _journey_key(placement), bought, causes, needs
-        if (found := self._entitlements.get(key)) is None:
-            change = rebooked(placement, self.plan)
-            found = eu261.entitlements(change, self.plan.world.terms) if self._is_eu else us.entitlements(change)
-        self._entitlements[key] = self._entitlements_of[placement] = found
+    def decision(self, cause: Cause | None) -> tuple[str, str]:
+        """The passages that it cites, and the whole in words."""
+        if cause is None:
+            return "", "no claim or ruling"
+        if (found := self._decisions.get(key := (cause.how, cause.seq))) is None:
+            passages = self.plan.world.rulebook.passages
+            citation = "; ".join(f"{name} ({passages[name].source})" for name in self.plan.citations(cause))
+            # A sweep's citation is about the plan as a whole, and would mislead if read out to one party.
+            citing = f", citing {citation}" if citation and cause.how == "ruling" else ""
+            found = self._decisions[key] = citation, f"{DECIDED_BY[cause.how]}, at log entry {cause.seq}{citing}"
         return found
 
-    def citation(self, cause: Cause | None) -> str:
-        if cause is None:
-            return ""
-        if cause.seq not in self._citations:
-            self._citations[cause.seq] = "; ".join(map(self.rule, self.plan.citations(cause)))
-        return self._citations[cause.seq]
 
-    def rule(self, name: str) -> str:
-        return f"{name} ({self.plan.world.rulebook.passages[name].source})"
-
-    def decision(self, cause: Cause | None) -> str:
-        if cause is None:
-            return "no claim or ruling"
-        # A sweep's citation is about the plan as a whole, and would mislead if read out to one party.
-        citation = self.citation(cause) if cause.how == "ruling" else ""
-        return f"{DECIDED_BY[cause.how]}, at log entry {cause.seq}" + (f", citing {citation}" if citation else "")
-
-
-def _journey_key(placement: Placement) -> tuple[object, ...]:
-    """Equal for parties that booked alike and now travel alike."""
-    journey, route = placement.itinerary
-    return placement.original.party.booked, placement.party.flown, journey, route and (route.starts, route.arrives)
+def stay_in_words(rooms: Rooms) -> str:
+    return f"{rooms.hotel}, {count(rooms.rooms, 'room')}, night of {evening_of(rooms.night)}"

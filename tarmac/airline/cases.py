@@ -12,8 +12,9 @@ from scenarios.airline.files.partial import read_partial
 from scenarios.airline.files.reader import CaseFolder, read_case
 from scenarios.airline.generators import GENERATORS
 from scenarios.airline.ledger.facts import disruption_of, pseudonyms
-from scenarios.airline.ledger.world import AirlineWorld
+from scenarios.airline.results.plan import Plan
 from scenarios.airline.scenario import Airline, negotiation_facts
+from scenarios.airline.updates.families import family_of, part_of
 from scenarios.airline.updates.news import ChangedRows, WholeCase
 from scenarios.airline.updates.stored_case import StoredCase, settings_of
 from society.errors import BadInput, UnknownScenario
@@ -67,20 +68,27 @@ def own_columns(path: str) -> Roster:
     return Roster({}, folder.columns, folder.notes, path)
 
 
-def roster_for(world: AirlineWorld, folder: CaseFolder, keys: Keys) -> Roster:
+def roster_for(plan: Plan, folder: CaseFolder, keys: Keys) -> Roster:
     """Matches a case's bookings to a log's parties, which only the key that wrote the log can do."""
-    wanted, opened = set(map(booking_of, world.parties)), world.facts.opened
-    flights = {cohort.party.booked[0] for cohort in world.facts.cohorts}
-    likely = (booking.id for booking in folder.case.bookings if not flights.isdisjoint(booking.flights))
-    references = _matching(likely, wanted, opened, keys)
+    wanted, facts, bookings = set(map(booking_of, plan.ever_named)), plan.world.facts, folder.case.bookings
+    flights = {cohort.party.booked[0] for cohort in facts.cohorts}
+    references = _matching((b.id for b in bookings if not flights.isdisjoint(b.flights)), wanted, facts.opened, keys)
     if len(references) < len(wanted):
-        references = _matching((booking.id for booking in folder.case.bookings), wanted, opened, keys)
-    if missing := len(wanted) - len(references):
+        others = {name for booking in bookings for name in (booking.id, family_of(booking.id))}
+        references |= _matching(others.difference(references.values()), wanted, facts.opened, keys)
+    notes = dict(folder.notes)
+    for split in (each for update in plan.updates for each in update.recorded if each.into):
+        if whole := references.get(booking_of(split.party)):
+            for number, part in enumerate(split.into, 1):
+                references[booking_of(part)] = reference = part_of(whole, number)
+                notes.setdefault(reference, notes.get(whole, ()))
+    # One that has been dropped is in no later snapshot, and keeps its pseudonym.
+    if missing := len(set(map(booking_of, plan.world.parties)) - references.keys()):
         raise BadInput(
             f"The case lacks {missing:,} of the log's {len(wanted):,} bookings. "
             "Give the case that the run was made from, or its latest snapshot."
         )
-    return Roster(references, folder.columns, folder.notes)
+    return Roster(references, folder.columns, notes)
 
 
 def _matching(bookings: Iterable[str], wanted: Collection[str], opened: int, keys: Keys) -> dict[str, str]:

@@ -1,73 +1,131 @@
-"""changes.csv: who moved at each update or override, and why."""
+"""changes.csv and segments.csv: who moved at each amendment and why, and what to change in a reservation system."""
 
 from collections.abc import Iterator
 
-import msgspec
-
+from scenarios.airline.domain.clock import local_time
 from scenarios.airline.domain.wording import cabins_of, flights_of
-from scenarios.airline.ledger.facts import Update
 from scenarios.airline.ledger.names import BY_GROUND
-from scenarios.airline.ledger.world import Travel
-from scenarios.airline.results.plan import Plan
-from society.negotiation.record import Change, Episode
+from scenarios.airline.results.journal import Move, Standing, Turn
+from scenarios.airline.results.plan import unflown_seats
 from tarmac.airline.roster import Roster
-from tarmac.outputs.spreadsheet import to_csv
+from tarmac.outputs.spreadsheet import encode_cell, encode_cells, encode_text
 
-COLUMNS = (
+CHANGE_COLUMNS = (
     *("amendment", "booking", "old_flights", "old_cabins", "new_flights", "new_cabins", "reason", "log_entry"),
-    "trip",
+    *("trip", "old_rooms", "new_rooms"),
+)
+SEGMENT_COLUMNS = (
+    *("amendment", "booking", "trip", "action", "status", "flight", "cabin", "follows"),
+    *("origin", "destination", "departure", "arrival", "passengers", "divided_from"),
 )
 
 
-def changes_csv(plan: Plan, roster: Roster) -> bytes:
-    """Who moved at each update or override, the latest last."""
-    episodes = enumerate(plan.state.record.episodes[1:], 1)
-    return to_csv(COLUMNS, (row for number, episode in episodes for row in _changes(number, episode, plan, roster)))
+def change_rows(turn: Turn, roster: Roster) -> list[tuple[object, ...]]:
+    """The first plan has none."""
+    rows: list[tuple[object, ...]] = []
+    for move in sorted(turn.moves, key=lambda move: roster.trip_of(move.parties[0])) if turn.number else ():
+        if reason := reason_for(move, turn):
+            (booking, trip), seq = roster.trip_of(move.parties[0]), move.cause.seq if move.cause else 0
+            journeys, rooms = (*_journey(move.before), *_journey(move.after)), (_rooms(move.before), _rooms(move.after))
+            why = roster.with_references(reason), max(seq, turn.episode.seq)
+            rows.append((turn.number, booking, *journeys, *why, trip, *rooms))
+    return rows
 
 
-def _changes(number: int, episode: Episode, plan: Plan, roster: Roster) -> Iterator[tuple[object, ...]]:
-    assert episode.amendment
-    update = msgspec.json.decode(episode.amendment.change, type=Update)
-    # Rooms and extras change too, and have no travel.
-    travels = [each for each in episode.changes if isinstance(each.before, Travel) or isinstance(each.after, Travel)]
-    for change in sorted(travels, key=lambda change: roster.trip_of(change.subject)):
-        before, after = (each if isinstance(each, Travel) else None for each in (change.before, change.after))
-        if reason := _reason(change, before, after, episode, update, plan):
-            booking, trip = roster.trip_of(change.subject)
-            seq = max(change.cause.seq if change.cause else 0, episode.seq)
-            yield number, booking, *_cells(before), *_cells(after), roster.with_references(reason), seq, trip
-
-
-def _cells(travel: Travel | None) -> tuple[str, str]:
+def _journey(standing: Standing | None) -> tuple[str, str]:
     """Its flights and cabins. Only an unseated party has no flights."""
-    if travel is None or travel.journey is None:
+    if standing is None or (journey := standing.travel.journey) is None:
         return "", ""
-    return flights_of(travel.journey) or BY_GROUND, cabins_of(travel.journey)
+    return flights_of(journey) or BY_GROUND, cabins_of(journey)
 
 
-def _reason(
-    change: Change, before: Travel | None, after: Travel | None, episode: Episode, update: Update, plan: Plan
-) -> str | None:
-    assert episode.amendment
-    if before is None:
-        return "newly displaced"
-    if after is None:
+def _rooms(standing: Standing | None) -> str:
+    return "; ".join(f"{night} {hotel}" for night, hotel in standing.beds) if standing else ""
+
+
+def reason_for(move: Move, turn: Turn, *, is_any_record_news: bool = False) -> str | None:
+    """None if neither its journey nor its rooms changed."""
+    amendment = turn.episode.amendment
+    assert amendment
+    if not (move.changes_journey or move.changes_rooms or move.ending or (is_any_record_news and move.recorded)):
+        return None
+    if move.recorded:
+        words = ", ".join(each.words for each in move.recorded)
+        return f"{words} (recorded by {amendment.by}{': ' * bool(amendment.reason)}{amendment.reason})"
+    if move.split_from:
+        return f"split from {move.split_from}"
+    if move.after is None:
         return "no longer among the bookings"
-    if before.whole == after.whole and (before.journey is None) == (after.journey is None):
-        return None  # It has only flown a leg.
-    if change.subject in update.lost:
-        return update.lost[change.subject]
-    if episode.kind == "override" and change.subject in episode.amendment.pins:
-        return f"override by {episode.amendment.by}: {episode.amendment.reason}"
-    if change.cause and change.cause.how == "upgrade":
+    if turn.episode.kind == "override" and move.parties[0] in amendment.pins:
+        return f"override by {amendment.by}: {amendment.reason}"
+    if move.before is None:
+        return "newly displaced"
+    if move.changes_journey:
+        return turn.lost.get(move.parties[0]) or _why_moved(move, move.before, move.after, turn)
+    return _why_rooms_changed(move.before, move.after, move)
+
+
+def _why_moved(move: Move, before: Standing, after: Standing, turn: Turn) -> str:
+    (party,), old, new = move.parties, before.travel.journey, after.travel.journey
+    if move.cause and move.cause.how == "upgrade":
         return "the run moved to this release's rules"
-    if change.cause is None or change.cause.seq <= episode.seq:
-        return "ticketed outside the plan"
-    for verdict in episode.verdicts:
-        if not verdict.is_approved and any(referral.favoured == change.subject for referral in verdict.referrals):
+    if move.cause is None or move.cause.seq <= turn.episode.seq:
+        is_back = after.party.booked == before.party.booked and new and set(new) <= set(unflown_seats(before.party))
+        return "its own flights work again" if is_back else "ticketed outside the plan"
+    for verdict in turn.episode.verdicts:
+        if not verdict.is_approved and any(referral.favoured == party for referral in verdict.referrals):
             return f"a ruling in its favour was rejected by {verdict.by}"
-    if before.journey is None:
+    if old is None:
         return "seats came free"
-    if plan.were_own_seats(change.subject, before.journey):
+    if before.party.cause == "late" and old and unflown_seats(before.party)[-len(old) :] == old:
         return "a journey came free that beats its delayed flights"
+    was, now = (turn.seating.world.timetable.route(after.party.trip, each) for each in (old, new))
+    if was and now and now.arrives < was.arrives:
+        return "a better journey came free"
     return "moved by a ruling, to save a protected party"
+
+
+def _why_rooms_changed(before: Standing, after: Standing, move: Move) -> str:
+    had, has = dict(before.beds), dict(after.beds)
+    if not (lost := had.keys() - has.keys()):
+        return "it has a room" if had.items() <= has.items() else "it moves to another hotel"
+    assert move.placement
+    if lost.isdisjoint(night.date for night in move.placement.way.nights):
+        return "it no longer waits on that night"
+    return "its room is no longer to be had"
+
+
+def segment_rows(turn: Turn, roster: Roster) -> list[str]:
+    """In the order in which to apply them: by booking, first any division, then each trip's drops and its adds."""
+    rows, cells, divided = [], dict[object, list[str]](), set()
+    for move in turn.moves:
+        standing, ending = move.after or move.before, move.ending
+        if ending and ending.into and (whole := roster.reference_of(ending.party)) not in divided:
+            divided.add(whole)
+            for part, size in zip(ending.into, ending.sizes, strict=True):
+                rows.append((roster.reference_of(part), 0, [f",divide{',' * 9}{size},{encode_text(whole)}"]))
+        passengers = standing.party.trip.passengers if standing else sum(ending.sizes if ending else ())
+        if move.had != move.wants:
+            is_seated = move.after is not None and move.after.travel.journey is not None
+            if (key := (move.had, move.wants, is_seated, passengers)) not in cells:
+                cells[key] = [f",{each},{passengers}," for each in _segments(move, turn, is_seated)]
+            rows += [(*trip, cells[key]) for trip in roster.trips_of(move.parties).values()]
+    rows.sort()
+    return [
+        f"{turn.number},{encode_text(booking)},{trip or ''}{each}" for booking, trip, lines in rows for each in lines
+    ]
+
+
+def _segments(move: Move, turn: Turn, is_seated: bool) -> Iterator[str]:
+    """The status codes are IATA's: cancel, holds confirmed, and unable."""
+    for action, seats, others in (
+        ("drop,XX", move.had, move.wants),
+        ("add,HK" if is_seated else "add,UN", move.wants, move.had),
+    ):
+        for follows, (name, cabin) in zip(["", *dict(seats)], seats, strict=False):
+            if (name, cabin) not in others:
+                flight = turn.seating.world.flights[name]
+                leaves = local_time(flight.scheduled_departure, flight.origin_offset)
+                lands = local_time(flight.scheduled_arrival, flight.destination_offset)
+                route = encode_cells((flight.origin, flight.destination))
+                yield f"{action},{encode_cell(name)},{cabin},{encode_cell(follows)},{route},{leaves},{lands}"

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import islice
 
 import msgspec
 
 from scenarios.airline.domain.wording import count
 from scenarios.airline.ledger.facts import Update
+from scenarios.airline.results.journal import Turn, turns
 from scenarios.airline.results.plan import Plan
-from tarmac.airline.changes import COLUMNS, _changes
+from tarmac.airline.changes import CHANGE_COLUMNS, change_rows
 from tarmac.airline.roster import Roster
 
 
@@ -45,16 +47,15 @@ class Changes:
 
 
 def changes_in(plan: Plan, numbers: Iterable[int], roster: Roster) -> Changes:
-    """Of these amendments, which have come to rest."""
-    changes, last = Changes(), None
-    for last in numbers:
-        episode = plan.state.record.episodes[last]
-        assert episode.amendment
-        update = msgspec.json.decode(episode.amendment.change, type=Update)
+    """Of these amendments, which follow one another and have come to rest."""
+    changes, wanted = Changes(), list(numbers)
+    for turn in islice(turns(plan, wanted[0]), len(wanted)) if wanted else ():
+        assert turn.episode.amendment
+        update = msgspec.json.decode(turn.episode.amendment.change, type=Update)
         changes.news.extend([*update.news, *(f"{roster.name_of(each.party)} {each.words}" for each in update.recorded)])
-        added = {roster.trip_of(each.subject) for each in episode.changes if each.before is None}
+        added = {roster.trip_of(each.subject) for each in turn.episode.changes if each.before is None}
         dropped = set(map(roster.trip_of, update.gone))
-        for row in _rows(plan, last, roster):
+        for row in _rows(turn, roster):
             is_moved = (row.old_flights, row.old_cabins) != (row.new_flights, row.new_cabins)
             if (row.booking, row.trip) in dropped:
                 changes.dropped.append(row)
@@ -62,11 +63,11 @@ def changes_in(plan: Plan, numbers: Iterable[int], roster: Roster) -> Changes:
                 changes.added.append(row)
             elif is_moved or row.old_rooms != row.new_rooms:
                 (changes.moved if is_moved else changes.rehoused).append(row)
-    return replace(changes, amendment=last)
+    return replace(changes, amendment=wanted[-1] if wanted else None)
 
 
-def _rows(plan: Plan, number: int, roster: Roster) -> Iterator[PartyChange]:
-    for row in _changes(number, plan.state.record.episodes[number], plan, roster):
-        cells = dict(zip(COLUMNS, row, strict=True))
+def _rows(turn: Turn, roster: Roster) -> Iterator[PartyChange]:
+    for row in change_rows(turn, roster):
+        cells = dict(zip(CHANGE_COLUMNS, row, strict=True))
         del cells["amendment"], cells["log_entry"]
         yield PartyChange(**cells)  # type: ignore[arg-type]

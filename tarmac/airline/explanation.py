@@ -7,12 +7,13 @@ from typing import Any
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from scenarios.airline.domain.booked_trips import divide
 from scenarios.airline.domain.case import Booking, Case, Seat
 from scenarios.airline.domain.displacement import Assessor, displace
 from scenarios.airline.domain.parties import trip_number
-from scenarios.airline.domain.wording import count, listed, trip_name
+from scenarios.airline.domain.wording import count, listed, stages_of, trip_name
 from scenarios.airline.results.exceptions import ACTIONS
 from scenarios.airline.results.explanation.edits import BookingEdits
 from scenarios.airline.results.explanation.prospects import Obstacle, Prospect, Prospects
@@ -27,10 +28,18 @@ from scenarios.airline.results.explanation.remedies import (
 )
 from scenarios.airline.rulebooks.rulebook import STRANDED
 from society.errors import BadInput
-from tarmac.airline.answers import Answers, Line
+from tarmac.airline.answers import WAITING, Answers, Line
+from tarmac.airline.history import Happening, histories
 
 WITH_ROOM_LISTED, FULL_LISTED, FORBIDDEN_LISTED = 4, 2, 2
 WIDTH = 100
+OUT_OF_THE_PLAN = {
+    "refunded": "It is refunded, and holds no seat or room.",
+    "handled": "It is handled elsewhere, and holds no seat or room.",
+    "split": "Each part has an outcome of its own. Ask about them, with /1, /2 and so on after the reference.",
+    "dropped": "A snapshot no longer listed it, so it holds no seat or room.",
+    "not displaced": "It keeps its flights: none that it has yet to take is cancelled, missed or long delayed.",
+}
 
 
 class Explanation(Struct):
@@ -42,11 +51,29 @@ class Explanation(Struct):
     remedies: list[dict[str, Any]] = []
     note: str = ""
     trip: int | None = None  # None for a whole booking that is not displaced.
+    history: list[Happening] = []
+
+
+def explain_booking(answers: Answers, pseudonym: str, trip: int | None, case: Case | None = None) -> list[Explanation]:
+    """One for each trip that the log has ever named, or for the one that is asked about."""
+    told = []
+    for party, history in histories(answers.plan, answers.roster, pseudonym).items():
+        reference, number = answers.roster.trip_of(party)
+        if trip not in (None, number):
+            continue
+        if party in answers.plan.world.parties:
+            explained = Explainer(answers, party, case).explain()
+        else:
+            status = history[-1].status if history else WAITING
+            explained = Explanation(reference, status, note=OUT_OF_THE_PLAN.get(status, ""), trip=number)
+        told.append(replace(explained, history=history))
+    return told
 
 
 def undisturbed(reference: str, number: int | None, case: Case) -> Explanation:
     """For a booking of the case, or one trip of it, that the log does not have."""
     booking, assessor = _booking_in(case, reference), Assessor(case)
+    assert booking
     trips = len(divide(assessor.legs(booking), booking.trip_starts, assessor.rules))
     if number and number > trips:
         raise BadInput(f"{reference} has {count(trips, 'trip')}. Give --trip a number from plan.csv, or leave it out.")
@@ -54,12 +81,15 @@ def undisturbed(reference: str, number: int | None, case: Case) -> Explanation:
     if any(key[0] == reference and number in (None, key[1]) for key in displace(case).parties):
         name = trip_name(reference, number or 1)
         raise BadInput(f"{name} is displaced in this case, but not in the log, which is older. Run the case again.")
-    note = "It keeps its flights: none that it has yet to take is cancelled, missed or long delayed."
-    return Explanation(reference, "not displaced", note=note, trip=number)
+    return never_displaced(reference, number)
 
 
-def _booking_in(case: Case, reference: str) -> Booking:
-    return next(booking for booking in case.bookings if booking.id == reference)
+def never_displaced(reference: str, number: int | None) -> Explanation:
+    return Explanation(reference, "not displaced", note=OUT_OF_THE_PLAN["not displaced"], trip=number)
+
+
+def _booking_in(case: Case, reference: str) -> Booking | None:
+    return next((booking for booking in case.bookings if booking.id == reference), None)
 
 
 class Explainer:
@@ -67,13 +97,14 @@ class Explainer:
         """`case` has the party's booking, and lets changes to that booking be weighed."""
         self._answers, self._party = answers, party
         self._plan, self._world, self._name_of = answers.plan, answers.plan.world, answers.roster.name_of
-        self._placement = self._plan.placement_of[party]
+        self._placement = self._plan.placement(party)
         self._reference, self._number = answers.roster.trip_of(party)
-        self._edits = BookingEdits(case, _booking_in(case, self._reference), self._number) if case else None
+        booking = case and _booking_in(case, self._reference)
+        self._edits = BookingEdits(case, booking, self._number) if case and booking else None
 
     def explain(self) -> Explanation:
         todo = [("To do", f"{each.reason} {ACTIONS[each.kind]}") for each in self._answers.concerns_of(self._party)]
-        told = self._reference, self._placement.status, [*self._answers.outcome(self._placement), *todo]
+        told = self._reference, self._answers.status(self._placement), [*self._answers.outcome(self._placement), *todo]
         if self._party not in self._world.trips:
             note = "Its journey is fixed, and no longer the plan's to change."
             return Explanation(*told, note=note, trip=self._number)
@@ -99,7 +130,7 @@ class Explainer:
 
     def _why_no_remedy(self, prospects: Prospects) -> str:
         holdings, run = self._plan.holdings, self._plan.opening.run
-        is_seated = self._placement.is_seated
+        is_seated = self._placement.way.is_seated
         if not prospects.better:
             if is_seated:
                 return "No journey in the case is better than the one that it has."
@@ -118,21 +149,14 @@ class Explainer:
         reasons = [obstacle.fact, *(self._holders(*each) for each in obstacle.holders.items()), self._weighed(obstacle)]
         passage = self._world.rulebook.passages[obstacle.rule] if obstacle.rule else None
         return {
-            "journey": " + ".join(self._stages(prospect)),
-            "schedule": self._answers.schedule(self._placement.party.trip, prospect.route),
+            "journey": stages_of(prospect.journey, prospect.route, self._placement.party.trip.destination),
+            "schedule": self._plan.schedule(self._placement.party.trip, prospect.route),
             "holders": list(dict.fromkeys(self._name_of(p) for aboard in obstacle.holders.values() for p in aboard)),
             "why_not": " ".join(filter(None, reasons)),
             "rule": obstacle.rule,
             "source": passage and passage.source,
             "passage": passage and passage.text,
         }
-
-    def _stages(self, prospect: Prospect) -> Iterator[str]:
-        if prospect.route.ground_before:
-            yield f"by ground to {prospect.route.legs[0].origin}"
-        yield from (f"{flight} in {cabin}" for flight, cabin in prospect.journey)
-        if prospect.route.ground_after:
-            yield f"by ground to {self._placement.party.trip.destination}"
 
     def _holders(self, seat: Seat, parties: list[str]) -> str:
         by_class: dict[str, list[str]] = defaultdict(list)
@@ -177,7 +201,7 @@ class Explainer:
                     f"Splitting into bookings of {parts}, so that part of it flies. There is room on {listed(flights)}."
                 )
             case Deadline(deadline):
-                time = self._answers.time_at(trip.destination, deadline)
+                time = self._plan.time_at(trip.destination, deadline)
                 return f"A deadline of {time} in its booking, as for an onward flight. The plan would then meet it."
         assert isinstance(remedy, MoreSeats)
         needs = [f"{extra} given a crew and a gate, and listed as scheduled" for extra in remedy.scheduled]
@@ -195,6 +219,11 @@ def in_words(told: Explanation, *, names_the_trip: bool = False) -> Iterator[str
     yield f"{told.booking}{trip}: {told.status}"
     for label, text in told.outcome:
         yield _wrapped(f"  {label:<12}", text)
+    if any(each.amendment for each in told.history):
+        yield "\nHistory, by amendment"
+        yield from (
+            _wrapped(f"  {each.amendment:>3}. ", f"{each.text} [entry {each.log_entry}]") for each in told.history
+        )
     if told.better:
         yield "\nBetter journeys, and why it is not on them"
     quoted = set()

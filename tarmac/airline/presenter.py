@@ -12,7 +12,7 @@ from society.scenario.procedure import Procedure
 from society.scenario.verifier import Verified
 from tarmac.airline import tables
 from tarmac.airline.answers import Answers
-from tarmac.airline.changes import changes_csv
+from tarmac.airline.bulletins import bulletin_files
 from tarmac.airline.report.page import report_html
 from tarmac.airline.roster import Roster
 from tarmac.outputs.presenter import Outputs, Presenter, UserData
@@ -30,9 +30,7 @@ class AirlinePresenter(Presenter):
             "exceptions.csv": tables.exceptions_csv(answers),
             "report.html": report_html(answers, verified.entries, summary),
         }
-        if plan.opening.settings.keep_open or len(plan.state.record.episodes) > 1:
-            files["changes.csv"] = changes_csv(plan, answers.roster)
-        return Outputs(summary, files)
+        return Outputs(summary, files | bulletin_files(answers))
 
     def headline(self, summary: Mapping[str, Any]) -> list[tuple[str, str]]:
         def figure(measure: str) -> str:

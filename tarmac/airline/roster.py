@@ -1,11 +1,14 @@
 """Putting the user's own references and columns back on a log's pseudonyms."""
 
 import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from scenarios.airline.domain.parties import booking_of, trip_number
 from scenarios.airline.domain.wording import trip_name
 from scenarios.airline.ledger.facts import PSEUDONYM
 from tarmac.outputs.presenter import UserData
+from tarmac.outputs.spreadsheet import encode_text
 
 _PARTY = re.compile(rf"{PSEUDONYM}(?:\.\d+\b)?")
 
@@ -20,6 +23,11 @@ class Roster(UserData):
         """The booking's reference and the trip's number, by which every table is keyed."""
         return self.reference_of(party), trip_number(party)
 
+    def trips_of(self, parties: Iterable[str]) -> dict[str, tuple[str, int]]:
+        """The same for many. A first trip has the name of its booking, which saves taking it apart."""
+        known = self.references.get
+        return {party: (booking, 1) if (booking := known(party)) else self.trip_of(party) for party in parties}
+
     def name_of(self, party: str) -> str:
         """For use in a sentence."""
         return trip_name(*self.trip_of(party))
@@ -29,3 +37,34 @@ class Roster(UserData):
 
     def notes_on(self, booking: str) -> tuple[str, ...]:
         return self.notes.get(booking) or ("",) * len(self.columns)
+
+
+class _Remembered(dict[str, str]):
+    """A function's results. Looking one up costs far less than a call, and a table does it for every row."""
+
+    def __init__(self, function: Callable[[str], str]) -> None:
+        self._function = function
+
+    def __missing__(self, key: str) -> str:
+        value = self[key] = self._function(key)
+        return value
+
+
+class OwnColumns:
+    """How a booking's row of a CSV file starts, with its reference, and ends, with the user's own cells."""
+
+    def __init__(self, roster: Roster) -> None:
+        self._columns = roster.columns
+        self.start: Mapping[str, str] = _Remembered(encode_text)
+        self.end: Mapping[str, str] = (
+            _Remembered(lambda booking: "," + ",".join(map(encode_text, roster.notes_on(booking))))
+            if roster.columns
+            else defaultdict(str)
+        )
+
+    def header(self, ours: Sequence[str]) -> tuple[str, ...]:
+        # A column of the user's that has the name of one of ours must not hide it from a program that reads by name.
+        return *ours, *(f"{column} (yours)" if column.strip().lower() in ours else column for column in self._columns)
+
+    def row(self, booking: str, cells: str) -> str:
+        return f"{self.start[booking]},{cells}{self.end[booking]}"

@@ -1,14 +1,16 @@
 """An airline run's CSV files. Programs read them, so a new column goes after the others of ours."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
+from functools import cache
 
 from scenarios.airline.domain.clock import local_time
 from scenarios.airline.domain.wording import cabins_of, flights_of
+from scenarios.airline.results.entitlements.rebooked import Entitlements
 from scenarios.airline.results.exceptions import ACTIONS, NOBODY
-from scenarios.airline.results.plan import Placement, Plan
-from tarmac.airline.answers import Answers
-from tarmac.airline.roster import Roster
-from tarmac.outputs.spreadsheet import encode_cells, encode_text, join_rows, to_csv
+from scenarios.airline.results.plan import Plan
+from scenarios.airline.results.seating import Placement, Way
+from tarmac.airline.answers import WAITING, Answers
+from tarmac.outputs.spreadsheet import encode_cell, encode_cells, encode_text, join_rows, to_csv
 
 PLAN_COLUMNS = (
     *("booking", "flights", "cabins", "hotel", "status", "passengers", "class", "origin", "destination"),
@@ -17,53 +19,52 @@ PLAN_COLUMNS = (
 )
 TRIP_COLUMNS = ("trip", "cause", "ground", "keeps_flights", "early_minutes")
 LAW_COLUMNS_FIRST = {"us": 1, "eu261": 6}  # So many of a law's columns stand before `entitlements`, and the rest last.
-ROOM_COLUMNS = ("booking", "trip", "night", "hotel", "rooms", "airport", "cost")
-EXTRA_COLUMNS = ("flight", "crew", "gate", "clock_airport", "acclimated", "report", "duty_ends")
+ROOM_COLUMNS = ("booking", "trip", "night", "hotel", "rooms", "airport", "cost", "status")
+EXTRA_COLUMNS = ("flight", "crew", "gate", "clock_airport", "acclimated", "report", "duty_ends", "status")
 EXCEPTION_COLUMNS = (
     *("booking", "class", "passengers", "airport", "exception", "reason", "action", "source"),
-    *("trip", "night"),
+    *("trip", "night", "split"),
 )
-
-Row = tuple[str, str]  # A booking's reference, and the cells after it, encoded.
 
 
 def plan_csv(answers: Answers) -> bytes:
-    law, first = answers.entitlement_columns, LAW_COLUMNS_FIRST[answers.plan.world.rulebook.entitlements]
+    law, first = answers.entitlements.columns, LAW_COLUMNS_FIRST[answers.plan.world.rulebook.entitlements]
     header = (*PLAN_COLUMNS, *law[:first], "entitlements", *TRIP_COLUMNS, *law[first:])
-    before, after = {}, {}  # The cells on either side of `trip`, which equal parties share.
-    for placement in answers.plan.placements:
-        owed = answers.entitlements(placement)
-        before[placement] = encode_cells((*_plan_cells(placement, answers), *owed.cells[:first], owed.grounds))
-        after[placement] = encode_cells((*_trip_cells(placement), *owed.cells[first:]))
-    rows = ((booking, f"{before[each]},{number},{after[each]}") for booking, number, each in answers.trips)
-    return _with_own_columns(header, rows, answers.roster)
+    ways: dict[Way, tuple[str, str, str]] = {}
+
+    @cache
+    def owed(each: Entitlements) -> tuple[str, str]:
+        return encode_cells((*each.cells[:first], each.grounds)), encode_cells(each.cells[first:])
+
+    cells = {}  # Those on either side of `trip`, which equal parties share.
+    for each in answers.plan.placements:
+        journey, schedule, rest = ways.get(each.way) or ways.setdefault(each.way, _way_cells(each, answers.plan))
+        trip, cause, (before, after) = each.party.trip, each.cause, owed(answers.entitlements.of(each))
+        hotel = encode_text(each.rooms[0].hotel) if each.rooms else ""
+        decided = f"{cause.how},{cause.seq},{encode_cell(answers.decision(cause)[0])}" if cause else ",,"
+        cells[each] = (
+            f",{journey},{hotel},{answers.status(each)},{trip.passengers},{trip.category},{schedule},{decided},{before},",
+            f",{each.party.cause},{rest},{after}",
+        )
+    own = answers.own
+    rows = [
+        f"{own.start[booking]}{cells[each][0]}{number}{cells[each][1]}{own.end[booking]}"
+        for booking, number, each in answers.trips
+    ]
+    return join_rows(own.header(header), rows)
 
 
-def _plan_cells(placement: Placement, answers: Answers) -> tuple[object, ...]:
-    trip, journey, cause = placement.party.trip, placement.itinerary.journey or (), placement.cause
+def _way_cells(placement: Placement, plan: Plan) -> tuple[str, str, str]:
+    way, trip = placement.way, placement.party.trip
+    journey, route = way.itinerary
+    nights, booked = dict.fromkeys([night.airport for night in way.nights]), placement.original.party.booked
+    schedule = trip.start, trip.destination, *plan.times(trip, route), way.delay, " ".join(nights), " ".join(booked)
+    rest = " ".join(map("-".join, way.transfers)), "yes" if way.is_on_own_flights else "no", way.minutes_early
     return (
-        *(flights_of(journey), cabins_of(journey), placement.hotel, placement.status),
-        *(trip.passengers, trip.category, trip.start, trip.destination, *_times(placement, answers.plan)),
-        *(placement.delay, " ".join(placement.overnight_at), " ".join(placement.original.party.booked)),
-        *((cause.how, cause.seq, answers.citation(cause)) if cause else ("", "", "")),
+        encode_cells((flights_of(journey or ()), cabins_of(journey or ()))),
+        encode_cells(schedule),
+        encode_cells(rest),
     )
-
-
-def _times(placement: Placement, plan: Plan) -> tuple[str, str]:
-    trip, route = placement.party.trip, placement.itinerary.route
-    if route is None:
-        return "", ""
-    legs = route.legs
-    here = legs[0].origin_offset if legs and not route.ground_before else plan.offset_at(trip.start, route.starts)
-    there = (
-        legs[-1].landing_offset if legs and not route.ground_after else plan.offset_at(trip.destination, route.arrives)
-    )
-    return local_time(route.starts, here), local_time(route.arrives, there)
-
-
-def _trip_cells(placement: Placement) -> tuple[object, ...]:
-    ground = " ".join(map("-".join, placement.transfers))
-    return placement.party.cause, ground, "yes" if placement.is_on_own_flights else "no", placement.minutes_early
 
 
 def rooms_csv(answers: Answers) -> bytes:
@@ -74,11 +75,16 @@ def rooms_csv(answers: Answers) -> bytes:
         for party, stays in plan.rooms.items()
         for rooms in stays
     )
-    rows = (
-        (booking, encode_cells((number, night, hotel, rooms, airports.get(hotel), f"{cost / 100:.2f}")))
+    own, status = answers.own, _status(plan)
+    rows = [
+        own.row(booking, encode_cells((number, night, hotel, rooms, airports.get(hotel), f"{cost / 100:.2f}", status)))
         for night, hotel, booking, number, rooms, cost in given
-    )
-    return _with_own_columns(ROOM_COLUMNS, rows, roster)
+    ]
+    return join_rows(own.header(ROOM_COLUMNS), rows)
+
+
+def _status(plan: Plan) -> str:
+    return "planned" if plan.is_settled else WAITING
 
 
 def extras_csv(plan: Plan) -> bytes:
@@ -93,26 +99,18 @@ def _extra_rows(plan: Plan) -> Iterator[tuple[str, ...]]:
         yield (
             *(staffing.flight, crew.id, staffing.gate, clock, "yes" if crew.is_acclimated else "no"),
             *(local_time(time, crew.offset) for time in times),
+            _status(plan),
         )
 
 
 def exceptions_csv(answers: Answers) -> bytes:
-    return _with_own_columns(EXCEPTION_COLUMNS, _exception_rows(answers), answers.roster)
-
-
-def _exception_rows(answers: Answers) -> Iterator[Row]:
+    own, keys = answers.own, answers.keys | {NOBODY: ("", "")}
+    start, end, rows = own.start, own.end, []
     for each in answers.concerns:
-        what = each.kind, each.reason, ACTIONS[each.kind], each.source
-        shared, night = encode_cells((each.category, each.passengers, each.airport, *what)), each.night
+        what = f"{encode_cell(each.airport)},{each.kind},{encode_cell(each.reason)},{encode_cell(ACTIONS[each.kind])}"
+        before = f",{each.category},{each.passengers},{what},{encode_cell(each.source)},"
+        after = f",{each.night.date if each.night else ''},{encode_cell(str(each.split)) if each.split else ''}"
         for party in each.parties:
-            booking, number = ("", "") if party == NOBODY else answers.roster.trip_of(party)
-            yield booking, f"{shared},{number},{night.date if night else ''}"
-
-
-def _with_own_columns(ours: Sequence[str], rows: Iterable[Row], roster: Roster) -> bytes:
-    if not roster.columns:
-        return join_rows(ours, [f"{encode_text(booking)},{cells}" for booking, cells in rows])
-    # A column of the user's that has the name of one of ours must not hide it from a program that reads by name.
-    own = [f"{column} (yours)" if column.strip().lower() in ours else column for column in roster.columns]
-    lines = [f"{encode_text(booking)},{cells},{encode_cells(roster.notes_on(booking))}" for booking, cells in rows]
-    return join_rows((*ours, *own), lines)
+            booking, number = keys[party]
+            rows.append(f"{start[booking]}{before}{number}{after}{end[booking]}")
+    return join_rows(own.header(EXCEPTION_COLUMNS), rows)

@@ -15,7 +15,8 @@ from scenarios.airline.ledger.facts import disruption_of
 from scenarios.airline.ledger.housing import house
 from scenarios.airline.ledger.world import AirlineWorld
 from scenarios.airline.results.exceptions import concerns, kind_of
-from scenarios.airline.results.plan import Placement, Plan
+from scenarios.airline.results.plan import Plan
+from scenarios.airline.results.seating import Placement
 from society.ledger.claims import Allocation, Claim
 from society.log.keys import Keys
 from society.log.opening import FORMAT, Opening, Settings
@@ -97,9 +98,9 @@ def _checked_outcome(plan: Plan) -> Figures:
 def run_figures(plan: Plan, before_sweep: Plan | None) -> Figures:
     decided = Counter[str]()
     for each in plan.placements:
-        if each.is_on_own_flights:
+        if each.way.is_on_own_flights:
             decided[KEPT] += each.passengers
-        elif each.is_seated and each.cause:
+        elif each.way.is_seated and each.cause:
             decided[each.cause.how] += each.passengers
     earlier = _checked_outcome(before_sweep) | _payoffs(before_sweep) if before_sweep else {}
     return {

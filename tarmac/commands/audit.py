@@ -1,10 +1,11 @@
 """Checking a log, and rebuilding a run's outputs from it."""
 
+from dataclasses import replace
 from typing import Annotated
 
 from typer import Exit, Option
 
-from tarmac.commands.options import AllowOpen, Json, Log, Out, TrustedKey
+from tarmac.commands.options import AllowOpen, Json, Log, NoticeTemplate, Out, TrustedKey
 from tarmac.commands.terminal import say, show, show_json, show_table
 
 I7 = "Temporal's history and the chain agree, step for step"
@@ -54,6 +55,7 @@ def replay(
     case: Annotated[
         str | None, Option("--case", metavar="CASE", help="Puts booking references and your own columns back.")
     ] = None,
+    notice_template: NoticeTemplate = None,
     key: TrustedKey = None,
     allow_open: AllowOpen = False,
     as_json: Json = False,
@@ -64,6 +66,7 @@ def replay(
     """
     from scenarios.airline.results.plan import plan_of
     from tarmac.airline.cases import airline_case, roster_for
+    from tarmac.airline.notice_template import read_template
     from tarmac.airline.roster import Roster
     from tarmac.commands.summary import show_result
     from tarmac.outputs.folder import check_writable, write_folder
@@ -78,7 +81,9 @@ def replay(
     verified, roster = read_log(log, key, home, allow_open=allow_open), Roster()
     if case and verified.procedure.opening.scenario == "airline":
         folder = airline_case(case, verified.procedure.opening.settings.seed)
-        roster = roster_for(plan_of(verified.procedure).world, folder, own_keys(verified, home))
+        roster = roster_for(plan_of(verified.procedure), folder, own_keys(verified, home))
+    if notice_template:
+        roster = replace(roster, notice_template=read_template(notice_template, roster.columns))
     outputs = render(verified, roster)
     write_folder(out, outputs.files, say, source="replay" if case else LOG_ALONE)
     summary = outputs.summary

@@ -35,6 +35,7 @@ AllowOpen = Annotated[bool, Option("--allow-open", help="Accept a log that ends 
 TripNumber = Annotated[
     int | None, Option("--trip", metavar="N", min=1, help="Which of the booking's trips, as plan.csv numbers them.")
 ]
+NoticeTemplate = Annotated[Path | None, Option(metavar="FILE", help="Your own wording for notices.csv.")]
 By = Annotated[str | None, Option("--by", metavar="NAME", help="Who decides, for the log. By default, your login.")]
 Reason = Annotated[str, Option("--reason", metavar="TEXT", help="Why, for the log, which others may read.")]
 Now = Annotated[

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from tarmac.commands.models import Brain, MaxCost, MinUsable, ModelOptions
-from tarmac.commands.options import Engine, Json, NoWorker, Out, RunId, Sending, with_option_groups
+from tarmac.commands.options import Engine, Json, NoticeTemplate, NoWorker, Out, RunId, Sending, with_option_groups
 from tarmac.commands.summary import show_result
 from tarmac.commands.terminal import say
 
@@ -32,6 +32,7 @@ def run(
         bool, Option("--require-approval", help="A ruling that raises an exception waits for a person.")
     ] = False,
     time_limit: TimeLimit = None,
+    notice_template: NoticeTemplate = None,
     no_worker: NoWorker = False,
     as_json: Json = False,
     *,
@@ -53,20 +54,30 @@ def run(
         seed=seed,
         models=model.models(brain),
         spending=model.spending(),
+        notice_template=notice_template,
     )
     show_result(result, as_json)
 
 
 @with_option_groups
 def resume(
-    run_id: RunId, time_limit: TimeLimit = None, max_cost: MaxCost = None, min_usable: MinUsable = None, *, how: Sending
+    run_id: RunId,
+    time_limit: TimeLimit = None,
+    max_cost: MaxCost = None,
+    min_usable: MinUsable = None,
+    notice_template: NoticeTemplate = None,
+    *,
+    how: Sending,
 ) -> None:
     """Go on with a run from the step it was in, and write its outputs.
 
     Example: tarmac resume 3f9c2a7be014
     """
     spending = ModelOptions(max_cost, min_usable).spending()
-    show_result(how.service().resume(run_id, how.out, time_limit=time_limit, spending=spending), how.as_json)
+    result = how.service().resume(
+        run_id, how.out, time_limit=time_limit, spending=spending, notice_template=notice_template
+    )
+    show_result(result, how.as_json)
 
 
 def worker() -> None:

@@ -1,5 +1,7 @@
 """Seeing where runs stand."""
 
+from dataclasses import asdict
+
 from tarmac.commands.options import Json, RunId, Sending
 from tarmac.commands.summary import show_waiting
 from tarmac.commands.terminal import show, show_json, show_table
@@ -27,7 +29,7 @@ def status(run_id: RunId, as_json: Json = False) -> None:
     """
     found = Sending().service().status(run_id)
     if as_json:
-        return show_json(vars(found))
-    rows = ((name, value) for name, value in vars(found).items() if value and name != "rulings")
+        return show_json(asdict(found))
+    rows = ((name, value) for name, value in vars(found).items() if value and name not in ("rulings", "waiting"))
     show_table((name.replace("_", " ").capitalize(), value) for name, value in rows)
-    return show_waiting(found.run, found.rulings) if found.rulings else None
+    return show_waiting(found) if found.rulings else None

@@ -1,14 +1,16 @@
 """What the terminal shows of a run."""
 
+import shlex
 from collections.abc import Mapping
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from tarmac.commands.terminal import show, show_json, show_table
+from tarmac.outputs.choices import Options, Traveller, offer_in_words
 
 if TYPE_CHECKING:
     from tarmac.airline.effects import Changes, PartyChange
-    from tarmac.runs.results import RunResult
+    from tarmac.runs.results import RunResult, RunStatus
 
 MOST_SHOWN = 20  # Of each kind of change.
 
@@ -24,10 +26,11 @@ def show_result(result: "RunResult", as_json: bool) -> None:
         if result.status == "dry run":
             return None
     if as_json:
-        waiting = {"run": run, "status": result.status, "rulings": result.rulings}
-        return show_json(waiting if result.rulings else summary | {"out": result.out and str(result.out)})
+        if result.rulings:
+            summary = summary | {"rulings": result.rulings, "waiting": [asdict(each) for each in result.waiting]}
+        return show_json(summary | {"out": result.out and str(result.out)})
     if result.rulings:
-        return show_waiting(run, result.rulings)
+        return show_waiting(result)
     names = ", ".join(sorted({name.partition("/")[0] for name in result.files}))
     files = f"{result.out}: {names}" if result.out else "none, since this run has no folder yet. Give --out"
     headline = presenter_of(summary["scenario"]).headline(summary)
@@ -90,11 +93,45 @@ def _figure(value: float) -> str:
     return f"{value:,}" if isinstance(value, int) else f"{value:.4f}"
 
 
-def show_waiting(run: str, pending: Mapping[str, list[str]]) -> None:
-    show(f"Run {run} waits for approval. Its outputs are written once every ruling is decided.")
+def show_waiting(found: "RunResult | RunStatus") -> None:
+    run, pending, stakes = found.run, found.rulings, {each.id: each for each in found.waiting}
+    show(f"Run {run} waits for approval. Its outputs say so, and are provisional until every ruling is decided.")
     for draft, exceptions in pending.items():
-        show(f"Ruling {draft}:")
+        show(f"\nRuling {draft}:")
         for exception in exceptions:
             show(f"  - {exception}")
-    ruling = " RULING" if len(pending) > 1 else f" {next(iter(pending))}"
-    show(f"Decide with `tarmac approve {run}{ruling}` or `tarmac reject {run}{ruling} --reason TEXT`.")
+        if ruling := stakes.get(draft):
+            for side in ruling.sides:
+                show(f"  {_who(side)}, {side.role}")
+                show(f"      if approved: {offer_in_words(side.if_approved)}")
+                show(f"      if rejected: {offer_in_words(side.if_rejected)}")
+            show(f"  Approve: {ruling.if_approved}\n  Reject:  {ruling.if_rejected}")
+            if not ruling.is_rehearsed:
+                show("  These journeys are what the verdict itself leaves. The desks then plan on from there.")
+    name = " RULING" if len(pending) > 1 else f" {next(iter(pending))}"
+    show(f"\nDecide with `tarmac approve {run}{name}` or `tarmac reject {run}{name} --reason TEXT`.")
+
+
+def show_options(run: str, found: Options) -> None:
+    show(f"{_who(found)} has {offer_in_words(found.current)}.\n")
+    for each in found.options:
+        show(f"{each.rank:>2}. {each.text}{' (what it has)' * each.is_current}")
+        for other in each.moves:
+            then = offer_in_words(other.after) if other.after or found.is_rehearsed else "whatever is then free"
+            was = other.before.flights if other.before else "no seat"
+            show(f"      {'Moves' if other.is_worse_off else 'Helps'} {_who(other)} from {was} to {then}")
+        if not each.moves and not each.is_current:
+            show("      Moves nobody")
+    if found.unlisted:
+        show(f"    And {found.unlisted:,} more, which --most shows.")
+    if found.options:
+        which = f"{shlex.quote(found.booking)} FLIGHT... --trip {found.trip}"
+        show(f"\nTo take one: tarmac override {run} {which} --reason TEXT")
+        if not found.is_rehearsed:
+            show("Only those who would lose their seats are shown. With --dry-run it tells all that follows.")
+    else:
+        show("No journey that the rules allow has seats that could be freed. `tarmac explain` says why.")
+
+
+def _who(party: Traveller) -> str:
+    return f"{party.booking} ({f'trip {party.trip}, ' * (party.trip > 1)}{party.passengers} {party.category})"

@@ -1,7 +1,7 @@
 """From a verified log to the content of each file. `run` and `replay` both come through here."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import entry_points
@@ -12,7 +12,9 @@ import msgspec
 
 from society.ledger.claims import Referral
 from society.scenario.procedure import Procedure
+from society.scenario.records import Records
 from society.scenario.verifier import Verified
+from tarmac.outputs.choices import WaitingRuling
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,10 @@ class UserData:
     columns: tuple[str, ...] = ()
     notes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # The cells of those columns, by reference.
     path: str | None = None  # The folder in which they can be read again.
+    notice_template: str | None = None
+    waiting: Sequence[WaitingRuling] = ()  # They name bookings, so they are no part of the summary.
+    # What earlier outputs of this run, made with these references, have worked out. It only saves time.
+    worked_out: Records = field(default_factory=Records)
 
 
 @dataclass(frozen=True)

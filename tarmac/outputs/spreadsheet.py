@@ -1,15 +1,10 @@
 """CSV that a spreadsheet opens as text, whatever a user typed."""
 
-import csv
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from types import SimpleNamespace
 
 FORMULA_STARTS = frozenset("=+-@\t\r\n＝＋－＠")  # noqa: RUF001
 LINE_END = "\r\n"
-
-# `writerow` returns whatever `write` does.
-_writer = csv.writer(SimpleNamespace(write=str), lineterminator=LINE_END)
 
 
 def as_text(cell: str) -> str:
@@ -20,18 +15,21 @@ def as_text(cell: str) -> str:
 def encode_text(cell: str) -> str:
     if not cell or cell.isalnum():
         return cell
-    row: str = _writer.writerow([as_text(cell)])
-    return row.removesuffix(LINE_END)
+    cell = as_text(cell)
+    # By hand, since the csv module takes ten times as long over a sentence.
+    if '"' in cell:
+        return '"' + cell.replace('"', '""') + '"'
+    return f'"{cell}"' if "," in cell or "\n" in cell or "\r" in cell else cell
 
 
 @lru_cache(1 << 14, typed=True)
-def _encode(cell: object) -> str:
+def encode_cell(cell: object) -> str:
     return encode_text(cell) if isinstance(cell, str) else "" if cell is None else str(cell)
 
 
 def encode_cells(cells: Iterable[object]) -> str:
     """A row, or a part that many rows share and that a comma joins to the rest."""
-    return ",".join(map(_encode, cells))
+    return ",".join(map(encode_cell, cells))
 
 
 def join_rows(header: Sequence[str], rows: Iterable[str]) -> bytes:

@@ -1,4 +1,4 @@
-"""The result of a run that has come to rest: its outputs, or the rulings that it waits on."""
+"""The result of a run that has come to rest: its outputs, and any rulings that it waits on."""
 
 import time
 from collections.abc import Callable
@@ -10,6 +10,7 @@ from society.runtime.model_calls.bill import bill
 from society.runtime.store import Run
 from society.scenario.verifier import Verified
 from tarmac.airline.cases import own_columns
+from tarmac.outputs.choices import WaitingRuling
 from tarmac.outputs.folder import history_files, write_folder
 from tarmac.outputs.presenter import UserData, presenter_of, render
 from tarmac.runs.references import kept_references, kept_user_data
@@ -28,23 +29,40 @@ def publish(
     say: Callable[[str], None],
 ) -> RunResult | None:
     """Checks the history and writes the outputs. None if the run has moved on since it came to rest."""
-    if rulings := waiting_rulings(home, rested):
-        return RunResult(rested.id, "waiting for approval", rulings=rulings)
+    rulings, waiting = waiting_rulings(home, rested), at_stake(home, rested)
     with home.runner.inspect(rested.id) as (run, procedure):
         if run.steps != rested.steps:
             return None
-        verified = Verified(home.store.entries(run.id, 0, run.head.length), procedure)
-        if history:
-            check_history(verified, history)
+        entries = home.store.entries(run.id, 0, run.head.length)
         timings = {"command": round(time.time() - began, 3), "steps": home.store.step_seconds(run.id)}
         measured = {"engine": run.options["engine"], "seconds": timings}
         if procedure.opening.settings.models:
             measured["bill"] = bill(home.store, run.id)
+        if rulings:
+            measured |= {"status": "waiting for approval", "waiting": list(rulings)}
+            # No signature covers the round that waits, so the log that is handed out ends before it.
+            del entries[max(each.seq for each in entries if each.kind in ("opening", "checkpoint")) + 1 :]
+            history = []
+        verified, worked_out = Verified(entries, procedure), home.store.records(run.id)
+        if history:
+            check_history(verified, history)
+        template = run.options.get("notice_template")
+        user_data = replace(user_data, notice_template=template, waiting=waiting, worked_out=worked_out)
         outputs = render(verified, user_data, measured)
+    if worked_out.changed:
+        home.store.put_records(run, worked_out.changed)
     files = outputs.files | history_files(history)
     if out and not write_folder(out, files, say, is_outdated=lambda: home.store.run(run.id).steps != run.steps):
         return None
-    return RunResult(run.id, outputs.summary["status"], outputs.summary, files, out)
+    return RunResult(run.id, outputs.summary["status"], outputs.summary, files, out, rulings, waiting)
+
+
+def at_stake(home: Home, run: Run) -> list[WaitingRuling]:
+    if not (run.stop and run.stop.drafts):
+        return []
+    from tarmac.runs.advice import Advice
+
+    return Advice(home, run).waiting()
 
 
 def waiting_rulings(home: Home, run: Run) -> dict[str, list[str]]:

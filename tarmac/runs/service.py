@@ -5,7 +5,7 @@ Its imports wait until they are needed, so that a private Temporal server can st
 
 import os
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import replace
 from datetime import datetime
@@ -16,9 +16,10 @@ from society.errors import BadInput
 from society.log.keys import Keys
 from society.log.opening import Settings, check_run_id
 from society.model.settings import OPTION, Models
+from tarmac.outputs.choices import Options
 from tarmac.outputs.folder import check_writable
 from tarmac.runs.dispatch import Dispatch, checked_engine
-from tarmac.runs.results import Backup, Restored, RunListing, RunResult, RunStatus
+from tarmac.runs.results import Backup, Restored, RunEvent, RunListing, RunResult, RunStatus
 from workers.engine import EngineName, running
 from workers.home import Home
 
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from society.runtime.store import Run
     from society.scenario.procedure import Request, Scenario
     from tarmac.airline.cases import Source
+    from tarmac.airline.explanation import Explanation
     from tarmac.outputs.presenter import UserData
     from tarmac.runs.requests import Requests
 
@@ -76,6 +78,7 @@ class RunService:
         seed: int = 0,
         models: Models | None = None,
         spending: Mapping[str, Any] | None = None,
+        notice_template: Folder | None = None,
     ) -> RunResult:
         """Plans a case folder or a built-in scenario. The same call again resumes its run."""
         began, limit = time.time(), None if time_limit is None else round(1000 * _seconds(time_limit))
@@ -86,6 +89,7 @@ class RunService:
             check_writable(Path(out))
         source = find_source(os.fspath(case), seed)
         _check_start(source, settings, run_id)
+        wording = _wording(notice_template, source.folder.columns if source.folder else ())
         engine = checked_engine(self._engine or "auto", self.home)
         # The server starts while the case is worked through, unless the run's id may yet be refused.
         with nullcontext() if run_id and self._has(run_id) else running(engine):
@@ -93,7 +97,7 @@ class RunService:
             kept = source.folder if keep_open or require_approval else None  # Only such a run can be told more.
             del source  # Most of a case is bookings that nothing has disturbed.
             run = self.open(scenario, settings, facts, run_id, user_data, kept)
-            options = spending_options(run, spending)
+            options = spending_options(run, spending) | wording
             options |= {} if run.options.get("is_updated") else {"case": user_data.path}
             dispatch = Dispatch(self.home, engine, self._with_worker, self._say, self._out(run, out), options)
             return replace(dispatch, began=began).send(run, None, user_data)
@@ -105,12 +109,18 @@ class RunService:
         *,
         time_limit: float | None = None,
         spending: Mapping[str, Any] | None = None,
+        notice_template: Folder | None = None,
     ) -> RunResult:
         """Goes on from the step that the run was in. For one that is at rest, it gives the result again."""
         run, time_limit = self._own(run_id), time_limit and _seconds(time_limit)
         if time_limit is not None and self.home.store.opening(run.id).settings.models:
             raise BadInput("A model cannot keep to --time-limit, and would use up the solver's time. Leave it out.")
-        return self._send(run, out, None, options=spending_options(run, spending), time_limit=time_limit)
+        options = spending_options(run, spending)
+        if notice_template is not None:
+            from tarmac.runs.publishing import user_data_of
+
+            options |= _wording(notice_template, user_data_of(self.home, run.id, None, self._say).columns)
+        return self._send(run, out, None, options=options, time_limit=time_limit)
 
     def update(
         self,
@@ -235,6 +245,27 @@ class RunService:
 
         return restore(self.home, Path(file))
 
+    def options(self, run_id: str, booking: str, *, trip: int | None = None, most: int = 8) -> Options:
+        """The best journeys to which `override` could move a party, each with whom that would move."""
+        from tarmac.runs.advice import Advice
+
+        return Advice(self.home, self._own(run_id)).options(booking, trip, most)
+
+    def explain(self, run_id: str, booking: str, *, trip: int | None = None) -> "list[Explanation]":
+        """For each trip of the booking that the run has dealt with: its outcome, its history, and what was better."""
+        from tarmac.runs.advice import Advice
+
+        return Advice(self.home, self._find(run_id)).explain(booking, trip)
+
+    def follow(self, run_id: str, *, since: int = 0, wait: bool = True) -> Iterator[RunEvent]:
+        """Each round and ruling from log entry `since` on, as it is signed, until the run closes. It takes no step.
+
+        Without `wait`, it ends with what has happened so far.
+        """
+        from tarmac.runs.following import Follower
+
+        return Follower(self.home.store, self._find(run_id).id, self._say).events(since, wait=wait)
+
     def open(
         self,
         scenario: "Scenario",
@@ -324,6 +355,15 @@ def _check_start(source: "Source", settings: Settings, run_id: str | None) -> No
 
 def _typed(time: Time) -> str:
     return time.isoformat() if isinstance(time, datetime) else time or ""
+
+
+def _wording(template: Folder | None, columns: Sequence[str]) -> dict[str, str]:
+    """The run keeps the text, so that later commands need no file."""
+    if template is None:
+        return {}
+    from tarmac.airline.notice_template import read_template
+
+    return {"notice_template": read_template(Path(template), columns)}
 
 
 def _seconds(time_limit: float) -> float:

@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from society.runtime.store import Run
-from tarmac.runs.publishing import waiting_rulings
+from tarmac.runs.publishing import at_stake, waiting_rulings
 from tarmac.runs.results import RunListing, RunStatus
 from workers.home import Home
 
@@ -32,6 +32,7 @@ def status_of(home: Home, run: Run) -> RunStatus:
         engine=run.options.get("engine"),
         out=run.options.get("out"),
         rulings=waiting_rulings(home, run),
+        waiting=at_stake(home, run),
     )
 
 

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from scenarios.airline.arms.strategic import is_tight_for_crew, is_tight_for_gate
 from scenarios.airline.domain.measures import MOVED
 from scenarios.airline.ledger import names
-from scenarios.airline.results.plan import Placement, Plan
+from scenarios.airline.results.plan import Plan
+from scenarios.airline.results.seating import Placement
 
 # What each desk wants less of.
 LOSSES = {
@@ -26,7 +27,7 @@ def payoffs(plan: Plan) -> dict[str, float]:
         """Whoever is unseated, or for the Advocate failed or stranded, counts as late by the longest delay allowed."""
         minutes = 0
         for each in placements:
-            trip, late = each.party.trip, each.delay
+            trip, late = each.party.trip, each.way.delay
             if late is None or (minds_needs and any(plan.holdings.cost(each.parties[0])[:MOVED])):
                 late = max(late or 0, world.terms.max_delay, trip.latest - trip.due)
             minutes += each.passengers * late

@@ -1,7 +1,7 @@
 """Who is displaced and why, and where and when each party can start again."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import astuple
@@ -93,7 +93,7 @@ class Assessor:
                     trip.cause = "diverted"
                 return
 
-    def release(self, trips: Sequence[BookedTrip]) -> None:
+    def release(self, trips: Sequence[BookedTrip], not_late: Container[BookedTrip] = ()) -> None:
         """Frees the seats of trips that have a cause, then finds those that are oversold or late, and frees theirs.
 
         Between trips that are otherwise equal, the earlier in `trips` gives way first.
@@ -103,7 +103,7 @@ class Assessor:
                 self._displace(trip, trip.cause)
         self._resolve_oversales([trip for trip in trips if not trip.cause] if self._oversold else [])
         for trip in trips:
-            if not trip.cause and self.is_late(trip):
+            if not trip.cause and self.is_late(trip) and trip not in not_late:
                 self._displace(trip, "late")
 
     def _displace(self, trip: BookedTrip, cause: DisplacedBy) -> None:

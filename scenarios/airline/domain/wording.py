@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from scenarios.airline.domain.case import Flight, Journey
 from scenarios.airline.domain.clock import duration, wall_time
 from scenarios.airline.domain.parties import DisplacedBy
+from scenarios.airline.domain.rules import Route
 
 CAUSES: dict[DisplacedBy, str] = {
     "cancelled": "A flight is cancelled",
@@ -52,6 +53,12 @@ def trouble_with(flight: Flight) -> str:
     if flight.diverted_to:
         return f" (diverted to {flight.diverted_to})"
     return f" ({duration(flight.delay)} late)" if flight.delay > 0 else ""
+
+
+def stages_of(journey: Journey, route: Route, destination: str) -> str:
+    before = [f"by ground to {route.legs[0].origin}"] if route.ground_before else []
+    after = [f"by ground to {destination}"] if route.ground_after else []
+    return " + ".join([*before, *(f"{flight} in {cabin}" for flight, cabin in journey), *after])
 
 
 def flights_of(journey: Journey) -> str:

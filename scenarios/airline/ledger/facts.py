@@ -7,7 +7,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from scenarios.airline.domain.case import CABINS, DAY, Case, Crew, Flight, Gate, Hotel, Network, Seat, Terms
+from scenarios.airline.domain.case import CABINS, DAY, Case, Crew, Flight, Gate, Hotel, Journey, Network, Seat, Terms
 from scenarios.airline.domain.displacement import displace
 from scenarios.airline.domain.parties import Party, party_name
 from scenarios.airline.rulebooks.rulebook import Rulebook
@@ -43,6 +43,9 @@ class Recorded(Struct, frozen=True, omit_defaults=True):
     what: Literal["accepted", "declined", "refunded", "handled", "ready", "at", "needs", "split", "room"]
     words: str  # To follow the party's name, such as `declined TM104`.
     into: tuple[str, ...] = ()  # Of a split: the same trip of each part. The Nth part of REF is the booking REF/N.
+    # For a reservation system, since the log may know nothing else of the trip.
+    sizes: tuple[int, ...] = ()  # Of the parts of a split, or of a party that is refunded.
+    seats: Journey = ()  # Those that a refund gives back, where the booking and not the plan says how it travels.
 
 
 class Disruption(Struct, frozen=True):

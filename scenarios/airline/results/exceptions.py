@@ -1,21 +1,25 @@
 """What a person must look at, most urgent first."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
 from scenarios.airline.domain.case import CABINS, Flight
 from scenarios.airline.domain.clock import duration, evening_of, wall_time
 from scenarios.airline.domain.parties import booking_of, party_name, trip_number
 from scenarios.airline.domain.rules import Night
-from scenarios.airline.domain.wording import count
+from scenarios.airline.domain.wording import count, listed
 from scenarios.airline.ledger import names
 from scenarios.airline.ledger.referrals import MINOR_REROUTING, MOVED
-from scenarios.airline.results.plan import Placement, Plan
+from scenarios.airline.results.plan import Plan
+from scenarios.airline.results.seating import Placement
+from scenarios.airline.results.splits import Parts, Splits
 from scenarios.airline.rulebooks.rulebook import Rulebook
 from society.ledger.claims import Referral
 
 # What to do about each kind of exception, in their order of urgency within a class.
 ACTIONS = {
+    "approval": "Have a manager approve or reject the ruling. Until then the plan is provisional.",
     "oversold": "Ask for volunteers at the gate, or add the flight's bookings to the case.",
     "unseated": "Find seats on another airline, or offer a refund.",
     "late": "Ask if the journey is still of use, and look for an earlier one on another airline.",
@@ -40,6 +44,7 @@ class Concern(NamedTuple):
     reason: str
     source: str = ""
     night: Night | None = None
+    split: Parts | None = None
 
     @property
     def category(self) -> str:
@@ -49,13 +54,20 @@ class Concern(NamedTuple):
 def concerns(plan: Plan, name_of: Callable[[str], str], only: str | None = None) -> list[Concern]:
     """`name_of` turns a party into what the reader calls it. `only` is one party to ask about."""
     world, rulebook = plan.world, plan.world.rulebook
-    placements, parties = ([plan.placement_of[only]], [only]) if only else (plan.placements, world.subjects)
-    found = [concern for placement in placements for concern in _of_placement(placement, plan)]
-    found += _after_unseated_trips(parties, plan)
+    placements, parties = ([plan.placement(only)], [only]) if only else (plan.placements, world.subjects)
+    found: list[Concern] = []
+    splits, nights = Splits(plan), cache(partial(_night_without_room, rulebook=rulebook))
+    for placement in placements:
+        if placement.status != "flown":
+            found += _of_journey(placement, plan, splits)
+            for night in placement.nights_without_rooms:
+                found.append(_about(placement.parties, placement, *nights(night, placement.party.trip.is_minor), night))
+    dependent = (party for each in placements for party in each.parties if each.party.has_later_trip or "." in party)
+    found += _after_unseated_trips([only] if only else list(dependent), plan)
     for referral in world.referrals(plan.holdings, parties):
         party, source = referral.passed_over, rulebook.passages[referral.rule].source
         kind, reason = kind_of(referral, rulebook), describe(referral, rulebook, name_of)
-        found.append(_about([party], plan.placement_of[party], kind, reason, source))
+        found.append(_about([party], plan.placement(party), kind, reason, source))
     if not only:
         found += _oversold(plan)
     return sorted(found, key=lambda concern: _urgency(concern, rulebook))
@@ -102,27 +114,33 @@ def _about(
     return Concern(parties, placement, kind, airport, trip.passengers, reason, source, night)
 
 
-def _of_placement(placement: Placement, plan: Plan) -> Iterator[Concern]:
-    if placement.status == "flown":
-        return
-    trip, route, rulebook = placement.party.trip, placement.itinerary.route, plan.world.rulebook
+def _of_journey(placement: Placement, plan: Plan, splits: Splits) -> Iterator[Concern]:
+    trip, route, rulebook = placement.party.trip, placement.way.itinerary.route, plan.world.rulebook
     about = placement.parties, placement
     if route is None or placement.has_failed:
         deadline = trip.deadline and wall_time(trip.deadline, plan.offset_at(trip.destination, trip.deadline))
         if route is None:
             reason = f"Has no seat from {trip.start} to {trip.destination}."
-            yield _about(*about, "unseated", f"{reason} Its deadline is {deadline}." if deadline else reason)
+            yield from _unseated(placement, f"{reason} Its deadline is {deadline}." if deadline else reason, splits)
         elif trip.deadline is not None:
             late = duration(route.arrives - trip.deadline)
             yield _about(*about, "late", f"Reaches {trip.destination} {late} after its deadline of {deadline}.")
     for airport, minutes in plan.skipped_stays(placement):
         reason = f"Its new journey leaves out a booked stay of {duration(minutes)} at {airport}."
         yield _about(*about, "skipped stay", reason, rulebook.passages["skipped-stay"].source)
-    for night in placement.nights_without_rooms:
-        yield _about(*about, *_night_without_room(night, trip.is_minor, rulebook), night)
 
 
-def _night_without_room(night: Night, is_minor: bool, rulebook: Rulebook) -> tuple[str, str, str]:
+def _unseated(placement: Placement, reason: str, splits: Splits) -> Iterator[Concern]:
+    for parts, parties in splits.among(placement.parties).items():
+        concern = _about(parties, placement, "unseated", reason)
+        if parts:
+            who = "all" if parts.seated == concern.passengers else str(parts.seated)
+            advice = f"Splitting it into {listed(list(map(str, parts.sizes)))} would seat {who} of them"
+            concern = concern._replace(reason=f"{reason} {advice}: tarmac booking --split {parts}.", split=parts)
+        yield concern
+
+
+def _night_without_room(night: Night, is_minor: bool, *, rulebook: Rulebook) -> tuple[str, str, str]:
     """The kind, the reason and the source."""
     waits = f"at {night.airport} on the night of {evening_of(night.date)}"
     if is_minor:
@@ -138,13 +156,13 @@ def _after_unseated_trips(parties: Iterable[str], plan: Plan) -> Iterator[Concer
     source = plan.world.rulebook.passages["earlier-trip"].source
     keeps = "keeps its flights, but the party may not be there"
     for party in parties:
-        placement, booking, number = plan.placement_of[party], booking_of(party), trip_number(party)
-        earlier = {n: plan.placement_of.get(party_name(booking, n)) for n in range(1, number)}
-        unseated = next((n for n, each in earlier.items() if each and not each.is_seated), None)
+        placement, booking, number = plan.placement(party), booking_of(party), trip_number(party)
+        earlier = (each for n in range(1, number) if (each := party_name(booking, n)) in plan.world.parties)
+        unseated = next((trip_number(each) for each in earlier if not plan.placement(each).way.is_seated), None)
         if unseated and placement.status != "flown":
-            fate = f"Trip {number} {keeps if placement.is_seated else 'gets no new journey'}."
-        elif placement.party.has_later_trip and not placement.is_seated:
-            if party_name(booking, number + 1) in plan.placement_of:
+            fate = f"Trip {number} {keeps if placement.way.is_seated else 'gets no new journey'}."
+        elif placement.party.has_later_trip and not placement.way.is_seated:
+            if party_name(booking, number + 1) in plan.world.parties:
                 continue  # That trip is displaced too, and has the exception.
             unseated, fate = number, f"Trip {number + 1} {keeps}."
         else:

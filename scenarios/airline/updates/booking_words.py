@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from scenarios.airline.domain.booked_trips import BookedTrip
+from scenarios.airline.domain.case import Journey
 from scenarios.airline.domain.clock import evening_of, wall_time
 from scenarios.airline.domain.parties import Party, booking_of, party_name, trip_number
 from scenarios.airline.domain.wording import listed
@@ -167,7 +168,9 @@ class OneBooking:
             flights = booked.flights + (self._flights(name) or ()) * is_refund
             others = tuple(each for each in self.said.ended if each != ended.get(name))
             self.said = replace(self.said, ended=(*others, Ended(what, flights, given_up)))
-            self.recorded.append(Recorded(name, "refunded" if is_refund else "handled", words))
+            seats = booked.seats[booked.flown :] if is_refund and not self._is_planned(name) else ()
+            sizes = (booked.booking.passengers,) if seats else ()
+            self.recorded.append(Recorded(name, "refunded" if is_refund else "handled", words, (), sizes, seats))
             self.part.lost[name] = f"it {words}"
 
     def _needs(self, codes: str) -> None:
@@ -233,7 +236,7 @@ class OneBooking:
         )
         for name in [name for name in part.parties if booking_of(name) == booking.id] or self._meant(None)[:1]:
             into = tuple(party_name(each, trip_number(name)) for each in parts)
-            self.recorded.append(Recorded(name, "split", words, into))
+            self.recorded.append(Recorded(name, "split", words, into, sizes))
             if name in part.parties:
                 part.lost[name] = f"it {words}"
                 self._divide(name, dict(zip(into, sizes, strict=True)))
@@ -276,6 +279,14 @@ class OneBooking:
         )
         self.part.parties[name] = self._stands(name)
         return name
+
+    def standing(self, number: int | None) -> tuple[str, Party, Journey | None]:
+        """The trip that is meant, as an override would find it, and its booked seats if it is on them."""
+        parties = self._ahead(self._numbered(number))
+        name = (self._displaced(parties) or parties)[0]
+        is_on_them = not self._is_planned(name) and name not in self.progress.ended
+        booked = self.trips[name].seats[self.trips[name].flown :] if is_on_them else None
+        return name, self._stands(name), booked
 
     def is_booked_as(self, order: Order) -> bool:
         """Whether one of its trips is on the very flights that an override names, by its own booking."""

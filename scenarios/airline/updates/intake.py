@@ -6,9 +6,9 @@ import msgspec
 from msgspec import Raw
 from msgspec.structs import replace
 
-from scenarios.airline.domain.case import CABINS
+from scenarios.airline.domain.case import CABINS, Journey
 from scenarios.airline.domain.clock import wall_time
-from scenarios.airline.domain.parties import booking_of, party_name, trip_number
+from scenarios.airline.domain.parties import Party, booking_of, party_name, trip_number
 from scenarios.airline.domain.wording import count, listed, trip_name
 from scenarios.airline.ledger import names
 from scenarios.airline.ledger.facts import Recorded, Update, cohorts_of
@@ -67,6 +67,11 @@ class Intake:
         amendment = self._as_logged(request, round_number)
         self._keep(news.named)
         return amendment
+
+    def standing(self, booking: str, trip: int | None) -> tuple[str, Party, Journey | None]:
+        """Of any booking in the case, as `OneBooking.standing` gives it. It saves nothing."""
+        self._is_forced = False
+        return self._one_booking(typed.booking_named(booking, self._stored), "").standing(trip)
 
     def _adopt(self, base: WholeCase | None) -> None:
         """For a run that an earlier release opened: the folder that it last took in, if that is what the run knows."""
@@ -235,7 +240,7 @@ class Intake:
         tables = {name: getattr(facts, name) for name in ("terms", "rulebook", "network", "crews", "gates", "hotels")}
         places = {booking: place for place, booking in enumerate(self._excerpt.references)}
         changed = [name for name, party in part.parties.items() if party != world.parties.get(name)]
-        changed.sort(key=lambda name: (places[booking_of(name)], trip_number(name)))
+        changed.sort(key=lambda name: (places.get(booking_of(name), -1), trip_number(name)))
         update = Update(
             **{name: table for name, table in tables.items() if table != getattr(world.facts, name) or name == "terms"},
             flights=tuple(flight for flight in facts.flights if flight != world.flights.get(flight.id)),

@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Collection
+from itertools import pairwise
+from typing import Literal
 
 from msgspec.structs import replace
 
 from scenarios.airline.domain.booked_trips import BookedTrip
-from scenarios.airline.domain.case import CABINS, Journey, Seat
+from scenarios.airline.domain.case import CABINS, Booking, Flight, Journey, Seat
 from scenarios.airline.domain.displacement import Assessor
 from scenarios.airline.domain.parties import Party, booking_of, party_name, trip_number
 from scenarios.airline.ledger import names
@@ -57,20 +59,21 @@ class PartyProgress:
                 trip.cause = off[name][1].cause
             elif not trip.cause and self._is_ruled_out(trip):
                 trip.cause = "requested"
-        assessor.release(list(trips))
+        as_planned = {trip for trip, (name, *_) in trips.items() if self._is_no_later_than_planned(name, trip)}
+        assessor.release(list(trips), not_late=as_planned)
         for trip, members in trips.items():
             if (name := members[0]) in self._known:
                 self.parties[name] = off[name][1] if name in off else self._as_booked(name, trip, name in misplaced)
             elif trip.cause:
                 self.parties.update(dict.fromkeys(members, self._newly_displaced(trip)))
+        self._keep_those_who_go_by_ground()
         self._give_up_seats_that_are_gone(off)
 
     def trips_of(self, excerpt: Excerpt, booking: str) -> list[BookedTrip]:
         """Every trip of one booking that is not history, ended ones too, with how far it has got as booked."""
         (row,) = (each for each in excerpt.case.bookings if each.id == booking)
         known = {trip_number(name): party for name, party in self.parties.items() if booking_of(name) == booking}
-        legs = tuple([self._so_far.flights[flight] for flight in row.flights])
-        trips = recognise_trips(row, legs, known, self._so_far.flights, self._rules)
+        trips = recognise_trips(row, self._legs_of(row, known.values()), known, self._so_far.flights, self._rules)
         for trip in trips:
             self._assessor.find_fault(trip)
         return [trip for trip in trips if trip.number in known or not trip.is_history]
@@ -95,13 +98,43 @@ class PartyProgress:
             for trip, alike in self._assessor.troubled_trips(strangers).items()
         }
         for booking in (booking for booking in bookings if booking.id in known):
-            legs = tuple([self._so_far.flights[flight] for flight in booking.flights])
+            legs = self._legs_of(booking, known[booking.id].values())
             recognised = recognise_trips(booking, legs, known[booking.id], self._world.flights, self._rules)
             for trip in self._not_ended(recognised) if booking.id in self.said else recognised:
                 if trip.number in known[booking.id] or not trip.is_history:
                     trips[trip] = [party_name(booking.id, trip.number)]
         places = {booking.id: place for place, booking in enumerate(bookings)}
         return dict(sorted(trips.items(), key=lambda item: places[item[0].booking.id]))
+
+    def _legs_of(self, booking: Booking, known: Collection[Party]) -> tuple[Flight, ...]:
+        """For a party that has been ticketed onward from a diversion, that flight ends where it landed."""
+        legs = [self._so_far.flights[flight] for flight in booking.flights]
+        for place, (leg, onward) in enumerate(pairwise(legs)):
+            for party in known if leg.diverted_to and self._rules.is_linked(leg.diverted_to, onward.origin) else ():
+                is_stranded = (party.cause, party.status) == ("diverted", "open")
+                had_landed = leg.id in party.booked[: party.kept] and self._world.flights[leg.id].diverted_to
+                if had_landed and not (is_stranded and (leg.id, onward.id) in pairwise(party.booked)):
+                    legs[place] = replace(leg, destination=leg.diverted_to, status="scheduled", diverted_to="")
+        return tuple(legs)
+
+    def _is_no_later_than_planned(self, name: str, booked: BookedTrip) -> bool:
+        """Whether it is ticketed on a flight that was as delayed when the plan chose it. That is no new delay."""
+        if (known := self._known.get(name)) is None or not (known.was_rebooked or booked.flights != known.booked):
+            return False
+        journey, last = self._world.journey(name, self._held.get(name)), booked.legs[-1]
+        if not journey or journey == known.trip.own or journey[-1][0] != last.id:
+            return False
+        return last.arrives <= self._world.flights[last.id].arrives
+
+    def _keep_those_who_go_by_ground(self) -> None:
+        """Such a trip has no flights once it is ticketed, and so the case no longer lists it."""
+        for name in self._known.keys() - self.parties.keys() - self.ended.keys():
+            known, (journey, route) = self._known[name], self._world.itinerary(name, self._held.get(name))
+            if route and journey == ():
+                status: Literal["flown", "ticketed"] = "flown" if route.starts < self._now else "ticketed"
+                self.parties[name] = replace(
+                    known, trip=replace(known.trip, ready=route.starts), status=status, fixed=()
+                )
 
     def _not_ended(self, trips: list[BookedTrip]) -> list[BookedTrip]:
         booking = trips[0].booking
@@ -262,6 +295,9 @@ class PartyProgress:
         if is_misplaced:
             return min(booked.flown, len(booked.legs) - 1), ()
         start = next((place for place, leg in enumerate(booked.legs) if leg.origin == known.trip.start), None)
+        if start is None and booked.flights != known.booked:  # It sets out by ground.
+            linked = (n for n, leg in enumerate(booked.legs) if self._rules.is_linked(known.trip.start, leg.origin))
+            start = next((place for place in linked if booked.legs[place].id not in known.booked[: known.kept]), None)
         if start is None and known.cause == "diverted" and booked.flights == known.booked:
             start = min(known.kept, len(booked.legs)) - 1  # The flight went on after all.
         return start or 0, () if start is None else known.flown

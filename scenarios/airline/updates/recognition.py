@@ -31,13 +31,16 @@ def _find(party: Party, legs: Sequence[Flight], within: range, flights: Mapping[
     """The run of flights that is the party's trip. Empty if there is none."""
     ids, width = tuple([leg.id for leg in legs]), len(party.booked)
     for start in within:
-        if ids[start : start + width] == party.booked:
-            return range(start, start + width)
+        span = range(start, start + width)
+        if ids[start : span.stop] == party.booked and not _goes_on(legs[span.stop - 1], flights):
+            return span
     destination, due = party.trip.destination, party.trip.due
     ends = [place for place in within if is_beside(legs[place].destination, destination, rules)]
     if not ends:
         return range(0)
     end = min(ends, key=lambda place: (legs[place].destination != destination, abs(legs[place].arrives - due)))
+    if party.kept and party.booked[0] in ids[within.start : end + 1]:  # It begins with what has been flown.
+        return range(ids.index(party.booked[0], within.start), end + 1)
     origins = flights[party.booked[0]].origin, party.trip.start
     starts = [
         (origin != legs[place].origin, rank, -place)
@@ -47,6 +50,11 @@ def _find(party: Party, legs: Sequence[Flight], within: range, flights: Mapping[
     ]
     # From the very airport if there is such a flight, and then the last that leaves it.
     return range(-min(starts)[-1], end + 1) if starts else range(0)
+
+
+def _goes_on(leg: Flight, flights: Mapping[str, Flight]) -> bool:
+    """Whether it is a diversion from which the party is ticketed onward, and which so ends where it landed."""
+    return leg.id in flights and flights[leg.id].diverted_to == leg.destination != flights[leg.id].destination
 
 
 def _numbered(

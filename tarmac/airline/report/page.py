@@ -9,7 +9,8 @@ from typing import Any
 from scenarios.airline.domain.clock import duration, evening_of, wall_time
 from scenarios.airline.domain.wording import CAUSES, trips_of_bookings
 from scenarios.airline.results.exceptions import ACTIONS, KINDS, NOBODY
-from scenarios.airline.results.plan import Placement, Plan
+from scenarios.airline.results.plan import Plan
+from scenarios.airline.results.seating import Placement
 from society.log.chain import Entry
 from tarmac.airline.answers import Answers
 from tarmac.airline.report.proceedings import Proceedings
@@ -18,7 +19,7 @@ from tarmac.outputs.page import render_page
 
 EXCEPTIONS_LISTED = 100
 NOTES_LISTED = 3
-TONES = dict.fromkeys(("oversold", "unseated", "late", "minor overnight"), "bad")  # The other kinds are warnings.
+TONES = dict.fromkeys(("approval", "oversold", "unseated", "late", "minor overnight"), "bad")  # Others warn.
 
 
 def report_html(answers: Answers, entries: list[Entry], summary: Mapping[str, Any]) -> bytes:
@@ -30,6 +31,8 @@ def report_html(answers: Answers, entries: list[Entry], summary: Mapping[str, An
         Path(__file__).parent / "report.html",
         summary=summary,
         now=_now(plan),
+        is_settled=plan.is_settled,
+        waiting=answers.waiting,
         whose=trips_of_bookings(summary["trips"], summary["bookings"]),
         is_proven=plan.is_proven,
         budget=None if plan.world.terms.hotel_budget is None else plan.world.terms.hotel_budget / 100,
@@ -83,9 +86,9 @@ def _classes(plan: Plan) -> Iterator[dict[str, object]]:
         by_class[placement.party.trip.category].append(placement)
     for category in (*plan.world.rulebook.class_order, "general"):
         if placements := by_class[category]:
-            flying = [each for each in placements if each.is_seated]
+            flying = [each for each in placements if each.way.is_seated]
             displaced, seated = (sum(each.passengers for each in some) for some in (placements, flying))
-            minutes = sum(each.passengers * (each.delay or 0) for each in flying)
+            minutes = sum(each.passengers * (each.way.delay or 0) for each in flying)
             yield {
                 "name": category,
                 "displaced": displaced,
@@ -105,15 +108,15 @@ def _causes(plan: Plan) -> Iterator[dict[str, object]]:
                 "name": cause,
                 "trips": sum(len(each.parties) for each in placements),
                 "displaced": sum(each.passengers for each in placements),
-                "kept": sum(each.passengers for each in placements if each.is_on_own_flights),
-                "unseated": sum(each.passengers for each in placements if not each.is_seated),
+                "kept": sum(each.passengers for each in placements if each.way.is_on_own_flights),
+                "unseated": sum(each.passengers for each in placements if not each.way.is_seated),
             }
 
 
 def _transfers(plan: Plan) -> Iterator[dict[str, object]]:
     riding: Counter[tuple[str, str]] = Counter()
     for placement in plan.placements:
-        for transfer in placement.transfers if placement.is_moved else ():
+        for transfer in placement.way.transfers if placement.is_moved else ():
             riding[transfer] += placement.passengers
     for (origin, destination), passengers in riding.most_common():
         minutes = plan.world.rules.ground_from(origin)[destination]
@@ -126,9 +129,9 @@ def _flights(plan: Plan) -> Iterator[dict[str, object]]:
     protected: Counter[str] = Counter()
     kept: Counter[str] = Counter()  # By late parties, for whom these seats were never free.
     for placement in plan.placements:
-        for leg in placement.itinerary.legs if placement.is_on_own_flights else ():
+        for leg in placement.way.itinerary.legs if placement.way.is_on_own_flights else ():
             kept[leg.id] += placement.passengers
-        for leg in placement.itinerary.legs if placement.is_moved else ():
+        for leg in placement.way.itinerary.legs if placement.is_moved else ():
             taken[leg.id] += placement.passengers
             protected[leg.id] += placement.passengers * (placement.party.trip.category != "general")
     staffed, world = {staffing.flight: staffing for staffing in plan.extras}, plan.world

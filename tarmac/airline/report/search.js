@@ -54,7 +54,7 @@ function card(at) {
     element("dt", label === "To do" ? "todo" : "", label),
     element("dd", "", text),
   ]);
-  const badge = element("span", `badge ${status === "unseated" ? "bad" : "good"}`, status);
+  const badge = element("span", `badge ${status === "unseated" ? "bad" : status.startsWith("waiting") ? "warn" : "good"}`, status);
   const isOneOfSeveral = index.trips[at] > 1 || index.bookings[at + 1] === booking;
   const title = isOneOfSeveral ? `${booking}, trip ${index.trips[at]}` : booking;
   return element("article", "", element("h3", "", title, badge), element("dl", "facts", ...facts));

@@ -52,14 +52,18 @@ def try_remedies(case, trips=None):
                 continue
             after = again.placement(*trip)
             if remedy["change"] == "split":
-                assert after.is_seated or again.placement("rest", trip[1]).is_seated, (trip, remedy)
+                assert after.way.is_seated or again.placement("rest", trip[1]).way.is_seated, (trip, remedy)
             elif remedy["change"] == "deadline":
                 assert (after.party.trip.deadline, after.has_failed) == (remedy["deadline"], False), (trip, remedy)
-                assert not before.is_seated or after.itinerary.route.arrives < before.itinerary.route.arrives
+                assert (
+                    not before.way.is_seated or after.way.itinerary.route.arrives < before.way.itinerary.route.arrives
+                )
             else:
                 world = run.answers.plan.world
-                old, new = (world.scoring.score(world.trips[run.party(*trip)], *p.itinerary) for p in (before, after))
-                assert after.is_seated if remedy["change"] == "max_delay_hours" else new < old, (trip, remedy)
+                old, new = (
+                    world.scoring.score(world.trips[run.party(*trip)], *p.way.itinerary) for p in (before, after)
+                )
+                assert after.way.is_seated if remedy["change"] == "max_delay_hours" else new < old, (trip, remedy)
     return tried
 
 
@@ -106,7 +110,7 @@ def test_remedies_work_with_every_rule_in_play(proof):
 @pytest.mark.slow
 def test_remedies_work_among_many_equal_parties():
     def two_unseated(run):
-        return [trip for trip in run.trips if not run.placement(*trip).is_seated][:2]
+        return [trip for trip in run.trips if not run.placement(*trip).way.is_seated][:2]
 
     assert try_remedies(GENERATORS["storm-dfw"](0), two_unseated)["seats"] >= 2
 
@@ -169,7 +173,7 @@ def test_a_late_party_is_told_why_it_stays_and_its_seats_go_to_nobody_else():
     told = explain(run, "LATE")
     assert dict(told.outcome)["Stays on"].startswith("SLOW in Y")
     assert [(each["journey"], each["rule"]) for each in told.better] == [("F1 in Y", "late-trip")]
-    (unseated,) = [trip for trip in run.trips if not run.placement(*trip).is_seated]
+    (unseated,) = [trip for trip in run.trips if not run.placement(*trip).way.is_seated]
     slow = next(each for each in explain(run, *unseated).better if each["journey"] == "SLOW in Y")
     assert (slow["holders"], slow["rule"]) == (["LATE"], "late-trip")
 

@@ -103,7 +103,7 @@ def test_the_users_columns_stay_text_and_go_only_where_a_desk_needs_them():
         ("'=x", ""),
     ]
     assert {name for name, content in run.files.items() if b"555 0100" in content} == {
-        *("plan.csv", "rooms.csv", "exceptions.csv", "report.html")
+        *("plan.csv", "rooms.csv", "exceptions.csv", "notices.csv", "report.html")
     }
     assert ("GGG777", "'=HYPERLINK(1)") in run.cells("exceptions.csv", "booking", "name")
 
@@ -129,7 +129,7 @@ def test_each_night_has_its_own_room_or_its_own_exception_at_its_own_airport():
     run = Rendered(case(*flights, booking("ANY", 2), Hotel("Inn", "BBB", 1, 99_50)))
     assert run.cells("plan.csv", "hotel", "overnight_at") == [("Inn", "AAA BBB")]
     assert [tuple(row.values()) for row in run.rows("rooms.csv")] == [
-        ("ANY", "1", "2024-10-05", "Inn", "1", "BBB", "99.50")
+        ("ANY", "1", "2024-10-05", "Inn", "1", "BBB", "99.50", "planned")
     ]
     columns = "exception", "airport", "night"
     assert run.cells("exceptions.csv", *columns) == [("no room", "AAA", "2024-10-04")]
@@ -197,5 +197,5 @@ def test_an_extra_says_which_clock_its_crews_duty_went_by():
     visitors = replace(crew("C1"), offset=-8 * 60, clock_airport="LAX", is_acclimated=False)
     run = Rendered(case(flight("E1", "14:00", 1, status="extra"), visitors, gate("G1"), booking("ANY")))
     assert [tuple(row.values()) for row in run.rows("extras.csv")] == [
-        ("E1", "C1", "G1", "LAX", "no", "2024-10-04T04:00-08:00", "2024-10-04T13:30-08:00")
+        ("E1", "C1", "G1", "LAX", "no", "2024-10-04T04:00-08:00", "2024-10-04T13:30-08:00", "planned")
     ]

@@ -36,10 +36,14 @@ class Desk:
         return self.tarmac(command, "day", *arguments, "--by", "desk", **expected)
 
     def changes(self, amendment):
+        """Of journeys, and not those of rooms alone."""
         columns = ("booking", "old_flights", "new_flights", "reason")
         found = rows(self.out / "changes.csv")
         assert all(int(row["amendment"]) <= amendment for row in found)
-        return [tuple(row[column] for column in columns) for row in found if int(row["amendment"]) == amendment]
+        moved = (
+            row for row in found if row["old_flights"] != row["new_flights"] or row["old_rooms"] == row["new_rooms"]
+        )
+        return [tuple(row[column] for column in columns) for row in moved if int(row["amendment"]) == amendment]
 
     @property
     def log(self):
@@ -70,7 +74,7 @@ def test_a_scripted_day_on_the_private_server(tarmac, tmp_path):
     courier = replace(snapshot.bookings[0], id="QQQ555")
     snapshot = changed(later(snapshot, 75), morning, courier, TM34=CANCELLED)
     assert "CCC333 loses its planned seats on TM32 to QQQ555" in desk("update", desk.saved(snapshot, "1545")).stdout
-    assert len(desk.changes(1)) == 2  # Nothing is published while a ruling waits.
+    assert len(desk.changes(1)) == 2  # Nothing of an amendment is listed while a ruling waits.
     desk("approve", "--reason", "Transplant")
     assert desk.changes(2) == [
         ("CCC333", "TM32", "TM36", "moved by a ruling, to save a protected party"),
@@ -140,7 +144,7 @@ def test_a_verdict_after_a_crash_falls_only_on_a_ruling_that_was_seen(tarmac, tm
 
     cut_off()
     assert ruling in desk("approve").stdout
-    assert not desk.out.exists()
+    assert '"kind":"verdict"' not in desk.log
     cut_off()
     desk("approve", ruling)
     log = desk.log

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from scenarios.airline.domain.booked_trips import is_beside
 from scenarios.airline.domain.case import CABINS, Flight
-from scenarios.airline.results.plan import Placement, Plan
+from scenarios.airline.results.seating import Placement, Seating
 
 UNKNOWN = "unknown"  # The law may apply, and the case lacks a fact.
 NOT_ASSESSED = "not assessed"  # The trip is outside the rulebook's law, and another may well give it rights.
@@ -100,9 +100,9 @@ class Rebooked(NamedTuple):
             yield answers.pop() if len(answers) == 1 else None
 
 
-def rebooked(placement: Placement, plan: Plan) -> Rebooked:
+def rebooked(placement: Placement, plan: Seating) -> Rebooked:
     first, party, booked = placement.original.party, placement.party, tuple(plan.booked(placement))
-    itinerary, route = placement.itinerary, placement.itinerary.route
+    itinerary, route = placement.way.itinerary, placement.way.itinerary.route
     flown = tuple([plan.world.flights[flight] for flight, _ in party.flown])
     diverted = [flight for flight in (*booked[: first.kept], *flown) if flight.diverted_to]
     return Rebooked(
@@ -115,7 +115,7 @@ def rebooked(placement: Placement, plan: Plan) -> Rebooked:
         placement.original.seen,
         is_assisted=party.trip.is_assisted,
         is_minor=party.trip.is_minor,
-        is_overnight=bool(placement.nights or placement.rooms),
+        is_overnight=bool(placement.way.nights or placement.rooms),
         oversold=plan.world.flights.get(first.oversold_flight or party.oversold_flight),
         is_volunteer=first.is_volunteer or party.is_volunteer,
         is_diverted_afar=any(not is_beside(f.diverted_to, f.destination, plan.world.rules) for f in diverted),

@@ -48,7 +48,7 @@ class Prospects:
         self.plan, self.party = plan, party
         self.world, self.holdings = plan.world, plan.holdings
         self.trip = self.world.trips[party]
-        self.standing = plan.placement_of[party].itinerary
+        self.standing = plan.placement(party).way.itinerary
         self.score = self.world.scoring.score(self.world.trip_on(party, self.holdings.held.get(party)), *self.standing)
         self.unseated_trip = self.world.waits_for(party, self.holdings.held)  # An earlier one of its booking.
         # A passenger asks about full flights too, and the plan's own timetable leaves them out.
@@ -148,7 +148,7 @@ class Prospects:
                     is_decided = not self.holdings.pinned.isdisjoint(aboard)
                     return Obstacle(DECIDED if is_decided else "late-trip", holders=holders)
                 bumped.append(other := self._first_to_give_way(movable, missing))
-                spare.give_back(self.plan.placement_of[other].itinerary.journey, self.world.trips[other].passengers)
+                spare.give_back(self.plan.placement(other).way.itinerary.journey, self.world.trips[other].passengers)
         spare.take(prospect.journey, passengers)
         if (journeys := self._reseated(bumped, spare)) is None:
             return Obstacle("late-trip", "A late party would be left with neither journey.", holders)
@@ -172,7 +172,7 @@ class Prospects:
                 journeys |= dict.fromkeys(self.world.later_trips.get(party, ()))
         for party in [party for party, journey in journeys.items() if journey is None and self.world.trips[party].own]:
             trip = self.world.trips[party]
-            if not self.plan.placement_of[party].is_on_own_flights:
+            if not self.plan.placement(party).way.is_on_own_flights:
                 if any(spare.on(flight)[cabin] < trip.passengers for flight, cabin in trip.own):
                     return None
                 spare.take(trip.own, trip.passengers)

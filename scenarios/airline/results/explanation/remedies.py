@@ -139,7 +139,7 @@ class Remedies:
     def _more_seats(self, prospect: Prospect) -> Iterator[Remedy]:
         legs, missing = prospect.route.legs, self._missing(prospect)
         # To save a protected party, the classes after its own give way.
-        is_saved = self._prospects.plan.placement_of[self._party].has_failed and is_served(self._trip, prospect.route)
+        is_saved = self._prospects.plan.placement(self._party).has_failed and is_served(self._trip, prospect.route)
         rank = self._world.rank(self._party) if is_saved else None
         ample = {seat: max(0, self._demand(seat[0], rank) - self._prospects.capacity(seat)) for seat in missing}
 
