@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 from random import Random
+from typing import Any
 
 from benchmarks.writer import write_case
 from scenarios.airline.domain.case import Booking, Case, Hotel
@@ -14,7 +15,7 @@ from tests.scenarios.airline.cases import booking, case, changed, flight
 
 RUN = "day"
 SENT: Sent = {"by": "desk", "reason": "The storm"}
-NEEDS: tuple[dict[str, bool], ...] = ({}, {}, {"is_medical": True}, {"is_assisted": True}, {"is_minor": True})
+NEEDS: tuple[dict[str, bool], ...] = ({}, {}, {"is_medical": True}, {"is_assisted": True})
 MOST_VERDICTS = 10  # In a row.
 
 
@@ -45,7 +46,7 @@ class Shift:
                 yield from self._verdicts()
             if chance.random() < 0.2 and self._out.exists():
                 (self._out / "plan.csv").write_text("The desk has made notes here.")
-            yield chance.choice((self._update, self._update, self._override))()
+            yield chance.choice((self._update, self._override, self._flight_news, self._booking_news))()
         while self._service().status(RUN).state != "closed":
             yield from self._verdicts()
             yield Command("close", lambda s: s.close(RUN, **SENT))
@@ -80,8 +81,21 @@ class Shift:
         whom, onto = self._chance.choice(self._case.bookings).id, self._flight()
         return Command("override", lambda s: s.override(RUN, whom, onto, **SENT))
 
+    def _flight_news(self) -> Command:
+        words: tuple[dict[str, Any], ...] = ({"cancel": True}, {"reinstate": True}, {"delay": 200}, {"free": {"Y": 3}})
+        which, word, now = self._flight(), self._chance.choice(words), self._chance.choice(("", self._later()))
+        return Command("flight", lambda s: s.flight(RUN, which, now=now, **word, **SENT))
+
+    def _booking_news(self) -> Command:
+        words: list[dict[str, Any]] = [{name: True} for name in ("accept", "decline", "decline", "refund", "handled")]
+        words += [{"ready": "15:00"}, {"needs": "MEDA"}, {"split": (1, 1)}]
+        whose, word = self._chance.choice(self._case.bookings).id, self._chance.choice(words)
+        return Command("booking", lambda s: s.booking(RUN, whose, **word, **SENT))
+
     def _booking(self) -> Booking:
-        party: Booking = booking(f"PNR{next(self._numbers):03}", **self._chance.choice(NEEDS))
+        party: Booking = booking(
+            f"PNR{next(self._numbers):03}", self._chance.randint(1, 2), **self._chance.choice(NEEDS)
+        )
         return party
 
     def _flight(self) -> str:
@@ -89,7 +103,7 @@ class Shift:
 
     def _later(self) -> str:
         self._minutes += self._chance.choice((5, 10, 60))
-        return f"{12 + self._minutes // 60}:{self._minutes % 60}"
+        return f"{12 + self._minutes // 60}:{self._minutes % 60:02}"
 
     def _saved(self, snapshot: Case) -> Path:
         """With a column of the user's own, which only the outputs carry."""

@@ -72,7 +72,7 @@ class Simulation:
                     self._probe()
                 point = chance.randrange(RECOVERY_WRITES)
             self._attempt(command, Injector(), None)
-            found, wanted = self._state().timeless(), expected.timeless()
+            found, wanted = self._state().outcome(), expected.outcome()
             if differing := sorted(name for name in {*found, *wanted} if found.get(name) != wanted.get(name)):
                 raise Failed(f"the rerun differs from the undisturbed shift in {', '.join(differing)}")
         except Exception as failure:

@@ -8,9 +8,10 @@ from typing import Any, Self
 
 from sqlalchemy import Engine, select
 
-from society.runtime.database import meta, schema
+from society.runtime.database import inbox, meta, runs, schema
 from tarmac.outputs.folder import LAST
 from tarmac.outputs.manifest import MANIFEST
+from tarmac.runs.dispatch import LAST_CHANGE
 
 TABLES = [table for table in schema.sorted_tables if table is not meta]
 UNSETTLED = {"started", "updated", "seconds"}  # Clock times.
@@ -26,7 +27,7 @@ class State:
         with engine.connect() as connection:
             tables = {
                 table.name: [
-                    {name: value for name, value in row.items() if (table.name, name) != ("society_inbox", "number")}
+                    {name: value for name, value in row.items() if (table, name) != (inbox, "number")}
                     for row in connection.execute(select(table).order_by(*table.primary_key)).mappings()
                 ]
                 for table in TABLES
@@ -47,12 +48,15 @@ class State:
             (folder / name).write_bytes(content)
             (folder / name).chmod(mode)
 
-    def timeless(self) -> dict[str, object]:
-        """By table or path, without what depends on the clock."""
+    def outcome(self) -> dict[str, object]:
+        """By table or path. It leaves out clock times, and the trace of a request that was sent again to no effect."""
         tables = {
             name: [{key: value for key, value in row.items() if key not in UNSETTLED} for row in rows]
             for name, rows in self.tables.items()
         }
+        tables[inbox.name] = [row for row in tables[inbox.name] if row["state"] == "waiting"]
+        for row in tables[runs.name]:
+            row["options"] = json.loads(row["options"]) | {LAST_CHANGE: None}
         return tables | {name: (_timeless(name, content), mode) for name, (content, mode) in self.files.items()}
 
 

@@ -225,7 +225,7 @@ class Runner:
             return Receipt(step, run.head.length, run.head.hash, step, ids)
         except Waiting as waiting:
             loaded.procedure = procedure
-            seen = tuple(request.id for request in context.inbox())
+            seen = tuple(request.id for request in context.inbox() if request.id not in context.answered)
             self.store.halt(run, Stop("waiting", waiting.reason, dict(waiting.drafts), seen), context.answered)
             return Receipt(step, run.head.length, run.head.hash, step)
         held_after, capacity_after = _ledger(procedure)

@@ -3,6 +3,7 @@
 Its imports wait until they are needed, so that a private Temporal server can start while they load.
 """
 
+import hashlib
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -10,6 +11,8 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+import msgspec
 
 from society.errors import BadInput, RunFailed
 from tarmac.runs.results import RunResult
@@ -20,6 +23,21 @@ if TYPE_CHECKING:
     from society.runtime.store import Run
     from society.scenario.procedure import Request
     from tarmac.outputs.presenter import UserData
+
+LAST_CHANGE = "last_change"
+
+
+def as_sent_before(home: Home, run: "Run", request: "Request") -> "Request":
+    """A change that is sent again before the run has finished with it is the same request, and has its answer."""
+    content, earlier = run.options.get(LAST_CHANGE, (None, None))
+    is_unfinished = not (run.stop and run.stop.kind == "waiting" and not run.stop.drafts)
+    if is_unfinished and content == _content(request) and home.store.fate(run.id, earlier)[0] == "taken":
+        return msgspec.structs.replace(request, id=earlier)
+    return request
+
+
+def _content(request: "Request") -> str:
+    return hashlib.sha256(request.payload).hexdigest()
 
 
 def checked_engine(choice: EngineName, home: Home) -> Engine:
@@ -68,22 +86,21 @@ class Dispatch:
         options |= {**self.options, **({"out": str(self.out.resolve())} if self.out else {})}
         queued = {each.id: each for each in store.inbox(run.id) if not request or each.id != request.id}
         if request:
-            self._submit(run, request, user_data, options)
+            self._submit(run, request, options)
         with past_refusing(self.home), running(self.engine):
             return self._bring_to_rest(run, request, user_data, options, queued)
 
-    def _submit(self, run: "Run", request: "Request", user_data: "UserData | None", options: Mapping[str, Any]) -> None:
+    def _submit(self, run: "Run", request: "Request", options: Mapping[str, Any]) -> None:
         """The request is checked again if another gets in ahead of it."""
-        from tarmac.runs.references import keep_references
-
         store = self.home.store
+        if request.kind in ("update", "override"):
+            options = {**options, LAST_CHANGE: [_content(request), request.id]}
         while True:
             last = store.last_request(run.id)
             try:
                 self.home.runner.check(run.id, request)
             except BadInput as why:
                 raise BadInput(f"{why}\nNothing has changed. Correct it, and send it again.") from None
-            keep_references(store, run.id, user_data.references if user_data else {})
             if store.submit(run.id, request, options, behind=last):
                 return
 
@@ -107,10 +124,6 @@ class Dispatch:
                 if earlier := queued.pop(request_id, None):
                     self.say(f"REFUSED: the {earlier.kind} that {earlier.by} queued earlier. {why}")
             refusal = self._late_refusal(run, request) if request else None
-            if refusal:
-                user_data = None
-            elif request and user_data and user_data.path:
-                store.set_options(run.id, {"case": user_data.path, "is_updated": True})
             user_data = user_data_of(self.home, run.id, user_data, self.say)
             if result := retry(partial(publish, self.home, run, history, user_data, self.out, self.began, self.say)):
                 if refusal:

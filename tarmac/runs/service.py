@@ -18,7 +18,7 @@ from society.log.opening import Settings, check_run_id
 from society.model.settings import OPTION, Models
 from tarmac.outputs.choices import Options
 from tarmac.outputs.folder import check_writable
-from tarmac.runs.dispatch import Dispatch, checked_engine
+from tarmac.runs.dispatch import Dispatch, as_sent_before, checked_engine
 from tarmac.runs.results import Backup, Restored, RunEvent, RunListing, RunResult, RunStatus
 from workers.engine import EngineName, running
 from workers.home import Home
@@ -319,6 +319,7 @@ class RunService:
 
         if sent.get("dry_run"):
             return dry_run(self.home, run, request)
+        request = as_sent_before(self.home, run, request)
         return with_changes(self.home, run, request, self._send(run, sent.get("out"), request))
 
     def _out(self, run: "Run", out: Folder | None) -> Path | None:
@@ -332,14 +333,13 @@ class RunService:
         run: "Run",
         out: Folder | None,
         request: "Request | None",
-        user_data: "UserData | None" = None,
         options: Mapping[str, Any] | None = None,
         time_limit: float | None = None,
     ) -> RunResult:
         folder = self._out(run, out)
         engine = checked_engine(self._engine or run.options.get("engine", "auto"), self.home)
         dispatch = Dispatch(self.home, engine, self._with_worker, self._say, folder, options or {}, time_limit)
-        return dispatch.send(run, request, user_data)
+        return dispatch.send(run, request, None)
 
 
 def _check_start(source: "Source", settings: Settings, run_id: str | None) -> None:
