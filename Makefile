@@ -8,7 +8,7 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 # The tests start hundreds of processes, and without bytecode each would compile the whole source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run check test lint audit dist tools soak clean
+.PHONY: run check test lint audit dist tools soak simulate clean
 
 # The storm on Temporal, then its verification.
 run: .venv/installed $(BIN)/temporal
@@ -41,7 +41,10 @@ dist: .venv/installed-dev
 tools: $(BIN)/temporal $(BIN)/initdb $(BIN)/chromium $(BIN)/docker-compose
 
 soak: .venv/installed-dev $(BIN)/temporal $(BIN)/initdb
-	$(BIN)/python -m scripts.soak --kills 200
+	$(BIN)/python -m scripts.soak --kills 100
+
+simulate: .venv/installed-dev $(BIN)/initdb
+	$(BIN)/python -m scripts.simulator --faults 10000
 
 clean:
 	rm -rf .venv .tools

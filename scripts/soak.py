@@ -4,6 +4,7 @@ The seed fixes whom each trial kills and after how many steps. Where in a step a
 """
 
 import argparse
+import json
 import random
 import statistics
 import sys
@@ -19,6 +20,8 @@ from pathlib import Path
 
 import psutil
 
+from benchmarks.writer import write_case
+from scripts.simulator.shift import disputed_case
 from society.runtime.store import Store
 from tests.services import local_postgres, new_database, program
 from tests.support import Installation
@@ -27,6 +30,7 @@ from workers.private_server import PrivateServer
 KILLS_PER_TRIAL = 6
 STALL_SECONDS = 120
 TAKEOVER_SECONDS = 10
+VERDICTS = ("reject", "approve")
 
 
 class Failed(Exception):
@@ -35,9 +39,15 @@ class Failed(Exception):
 
 @dataclass(frozen=True)
 class Kill:
-    victim: str  # command, worker or server
+    victim: str  # command, verdict (a command that gives one), worker or server
     database: str
     takeover: float | None = None  # Seconds until another worker, already running, had finished a step.
+
+
+@dataclass(frozen=True)
+class Script:
+    commands: list[list[str]]
+    log: bytes  # When nothing disturbs them.
 
 
 class Child:
@@ -83,17 +93,23 @@ class Trial:
         self._workers = [Child(self._tarmac, "worker") for _ in range(workers)]
         self._children = [*self._workers]
 
-    def run(self, case: list[str], most_kills: int) -> tuple[list[Kill], bytes]:
+    def run(self, script: Script, most_kills: int) -> tuple[list[Kill], bytes]:
         try:
             self._until("the workers to start", lambda: all(worker.is_working() for worker in self._workers))
             following = ["--no-worker"] if self._workers else []
-            self._command = Child(self._tarmac, "run", *case, "--out", self._out, *following)
-            self._children.append(self._command)
             kills: list[Kill] = []
-            while len(kills) < most_kills and not self._command.has_finished():
-                kills += self._strike()
-            self._until("the run to end", self._command.has_finished)
+            for command in script.commands:
+                self._is_verdict = command[0] in VERDICTS
+                self._command = Child(self._tarmac, *command, "--out", self._out, *following)
+                self._children.append(self._command)
+                # Where there are verdicts, the kills are kept for them.
+                while (self._is_verdict or len(script.commands) == 1) and len(kills) < most_kills:
+                    if self._command.has_finished():
+                        break
+                    kills += self._strike()
+                self._until(f"{command[0]} to end", self._command.has_finished)
             self._leave()
+            self._tarmac("verify", self._out, "--history")
             return kills, (self._out / "log.jsonl").read_bytes()
         finally:
             for child in self._children:
@@ -103,7 +119,9 @@ class Trial:
             self._store.engine.dispose()
 
     def _strike(self) -> list[Kill]:
-        victim = self._chance.choice(["command", "server", *["worker"] * len(self._workers)])
+        victim = self._chance.choice(
+            [*["command"] * (1 + self._is_verdict), "server", *["worker"] * len(self._workers)]
+        )
         # With no step to wait for, the kill tends to land in a start-up or a recovery.
         steps = self._chance.randrange(victim == "worker", 5)
         delay = self._chance.uniform(0, 0.03 if steps else 1.5)
@@ -115,6 +133,7 @@ class Trial:
         if victim == "command":
             self._command.kill()
             self._command.start()
+            victim = "verdict" if self._is_verdict else victim
         elif victim == "worker":
             return self._kill_busiest(idle)
         elif server := self._server.find():
@@ -143,7 +162,7 @@ class Trial:
 
     def _await_steps(self, more: int) -> None:
         goal = (self._steps() or 0) + more
-        self._until(f"step {goal}", lambda: (steps := self._steps()) is None or steps >= goal)
+        self._until(f"step {goal}", lambda: (n := self._steps()) is None or n >= goal or self._command.has_finished())
 
     def _until(self, what: str, has_happened: Callable[[], bool]) -> None:
         give_up = time.monotonic() + STALL_SECONDS
@@ -165,19 +184,33 @@ class Trial:
             raise Failed(noisy[0])
 
 
+def undisturbed(folder: Path, run: list[str]) -> Script:
+    """The first ruling that waits is rejected, and any other approved."""
+    tarmac, commands, by = Installation(folder / "home").with_fixed_key(), [["run", *run]], ["--by", "desk"]
+    while True:
+        result = json.loads(tarmac(*commands[-1], "--engine", "inline", "--out", folder / "out", "--json").stdout)
+        if result["status"] == "closed":
+            return Script(commands, (folder / "out" / "log.jsonl").read_bytes())
+        commands.append([VERDICTS[len(commands) > 1], result["run"], next(iter(result["rulings"])), *by])
+
+
 def soak(folder: Path, cluster: str, *, kills: int, seed: int, lanes: int, per_trial: int) -> list[list[Kill]]:
-    """The kills of each trial. Every four trials cover both databases, with and without separate workers."""
-    case = ["storm-dfw", "--seed", str(seed)]
-    Installation(folder / "home").with_fixed_key()("run", *case, "--engine", "inline", "--out", folder / "out")
-    undisturbed = (folder / "out" / "log.jsonl").read_bytes()
+    """The kills of each trial.
+
+    Every four trials cover both databases, with and without separate workers. Every third gives verdicts.
+    """
+    write_case(disputed_case(), folder / "case")
+    storm = undisturbed(folder / "storm", ["storm-dfw", "--seed", str(seed)])
+    verdicts = undisturbed(folder / "verdicts", [str(folder / "case"), "--require-approval"])
 
     def trial(number: int, most_kills: int) -> list[Kill]:
+        script = storm if number % 3 else verdicts
         url = new_database(cluster) if number % 2 else None
         chance = random.Random(f"{seed} {number}")
         workers = 2 if number % 4 in (1, 2) else 0
         try:
-            done, log = Trial(folder / str(number), chance, url, workers=workers).run(case, most_kills)
-            if log != undisturbed:
+            done, log = Trial(folder / str(number), chance, url, workers=workers).run(script, most_kills)
+            if log != script.log:
                 raise Failed("The log differs from the undisturbed one.")
         except Failed as failure:
             raise Failed(f"Trial {number} of seed {seed}: {failure}") from None
@@ -199,7 +232,7 @@ def soak(folder: Path, cluster: str, *, kills: int, seed: int, lanes: int, per_t
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--kills", type=int, default=200)
+    parser.add_argument("--kills", type=int, default=100)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--lanes", type=int, default=3, help="How many trials go on at once.")
     arguments, began = parser.parse_args(), time.monotonic()

@@ -2,9 +2,11 @@
 
 import asyncio
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
-from temporalio.client import Client, WorkflowFailureError, WorkflowHandle
+from temporalio.client import Client, WorkflowExecutionStatus, WorkflowFailureError, WorkflowHandle
 from temporalio.exceptions import WorkflowAlreadyStartedError
 from temporalio.service import RPCError, RPCStatusCode
 
@@ -14,6 +16,7 @@ from society.errors import RunFailed
 from society.receipts import Listed
 from society.runtime.store import Run, Store
 from workers.connection import task_queue, workflow_id
+from workers.durable_run import DurableRun
 from workers.history import continues
 from workers.outages import OutageRetry
 from workers.workflow_status import RPC_TIMEOUT, follow, retry_outages, trouble
@@ -55,7 +58,19 @@ class DurableAblation:
             is_ours = await retry_outages(self.start, outages)
             runs = await retry_outages(lambda: self._follow(outages, on_progress), outages)
             if is_ours or not any(run.next_step for run in runs):
-                return
+                break
+        for run in runs:
+            if run.next_step and not run.stop:
+                await retry_outages(partial(self._catch_up, run, outages), outages)
+
+    async def _catch_up(self, run: Run, outages: OutageRetry) -> None:
+        """Takes a run again if Temporal finished it, and the store has since been restored from a backup."""
+        durable = DurableRun(self._client, self._store, run)
+        if (await durable.handle.describe(rpc_timeout=RPC_TIMEOUT)).status == WorkflowExecutionStatus.COMPLETED:
+            with suppress(RunFailed):  # The store has the cause.
+                run, _ = await durable.drive(outages, lambda: None)
+                last = (await durable.handle.describe(rpc_timeout=RPC_TIMEOUT)).run_id
+                await asyncio.to_thread(self._store.put_records, run, {LAST_SEGMENT: last.encode()})
 
     async def _follow(self, outages: OutageRetry, on_progress: Callable[[Sequence[Run]], None]) -> list[Run]:
         runs: list[Run] = []

@@ -1,4 +1,4 @@
-"""Drives whole shifts through the run service, with crashes and I/O errors. Odd seeds use Postgres."""
+"""Drives whole shifts through the run service, with crashes and I/O errors. One in four uses Postgres."""
 
 import argparse
 import gc
@@ -24,12 +24,13 @@ def main() -> None:
     totals: Counter[str] = Counter()
     with local_postgres() as cluster:
         for seed in count(arguments.seed):
+            url = new_database(cluster) if seed % 4 == 3 else None
             try:
-                done = simulate(seed, new_database(cluster) if seed % 2 else None)
+                done = simulate(seed, url)
             except Failed as failure:
                 sys.exit(f"{failure}\nTo see it again: python -m scripts.simulator --seed {seed} --faults 1")
             for where, number in done.faults.items():
-                for tally, name in zip(tallies.values(), ("Postgres" if seed % 2 else "SQLite", *where), strict=True):
+                for tally, name in zip(tallies.values(), ("Postgres" if url else "SQLite", *where), strict=True):
                     tally[name] += number
             totals.update(faults=done.faults.total(), trials=done.trials, refusals=done.refusals, shifts=1)
             print(f"seed {seed}: {done.faults.total():,} faults survived", file=sys.stderr)

@@ -25,15 +25,20 @@ class Command:
     give: Callable[[RunService], object]
 
 
+def disputed_case(*others: Booking, later_seats: int = 1) -> Case:
+    """Two protected parties want one seat, under a rulebook by which that ruling needs a person."""
+    flights = flight("F1", "14:00", 1), flight("F2", "16:00", later_seats), flight("F3", "18:00", later_seats)
+    rivals = booking("HEART1", is_medical=True, deadline="16:00"), booking("CHAIR1", is_assisted=True, deadline="16:00")
+    made: Case = case(*flights, *rivals, *others, Hotel("INN", "AAA", 1, 90_00), rulebook=built_in("eu261"))
+    return made
+
+
 class Shift:
     def __init__(self, seed: int, cases: Path, out: Path, service: Callable[[], RunService]) -> None:
         self._chance, self._cases, self._out, self._service = Random(seed), cases, out, service
         self._numbers, self._minutes = count(1), 0
-        flights = (flight(f"F{n}", f"{12 + 2 * n}:00", self._chance.randint(1, 2) if n > 1 else 1) for n in (1, 2, 3))
-        # Under this rulebook, these two make a ruling that needs a person.
-        rivals = booking("HEART1", is_medical=True), booking("CHAIR1", is_assisted=True)
-        others = (self._booking() for _ in range(self._chance.randint(1, 2)))
-        self._case = case(*flights, *rivals, *others, Hotel("INN", "AAA", 1, 90_00), rulebook=built_in("eu261"))
+        others = [self._booking() for _ in range(self._chance.randint(1, 2))]
+        self._case = disputed_case(*others, later_seats=self._chance.randint(1, 2))
 
     def commands(self) -> Iterator[Command]:
         """Each is drawn once the one before it has been given."""

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -61,8 +62,7 @@ class State:
 
 
 def _timeless(name: str, content: bytes) -> object:
-    if name.endswith(LAST):
-        return json.loads(content) | {"seconds": None}
-    if name.endswith(MANIFEST):
-        return json.loads(content) | {LAST: None}
+    with suppress(ValueError):  # One that is torn differs as it is.
+        if name.endswith((LAST, MANIFEST)):
+            return json.loads(content) | {"seconds" if name.endswith(LAST) else LAST: None}
     return content

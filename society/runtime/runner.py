@@ -59,6 +59,7 @@ class Runner:
         facts: object,
         run_id: str | None = None,
         records: Mapping[str, bytes] = {},
+        options: Mapping[str, object] = {},
     ) -> Run:
         """Stores a new run, or finds the one that the same input started."""
         check_run_id(run_id)
@@ -80,7 +81,7 @@ class Runner:
                 return self.store.run(opening.run)
         opening, entry = opening_in(FORMAT)
         procedure = scenario.procedure(opening)
-        self.store.create(opening, entry, procedure.first_step(), records)
+        self.store.create(opening, entry, procedure.first_step(), records, options)
         run = self.store.run(run_id := opening.run)
         if run.format < FORMAT:
             raise BadInput(f"An earlier release began the run {run_id!r}. Resume it by its id, or choose another.")

@@ -149,12 +149,19 @@ class Store:
         with self.engine.connect() as connection:
             return self.engine.name != "sqlite" or connection.exec_driver_sql("PRAGMA quick_check").scalar() == "ok"
 
-    def create(self, opening: Opening, entry: Entry, first_step: Step, records: Mapping[str, bytes] = {}) -> None:
+    def create(
+        self,
+        opening: Opening,
+        entry: Entry,
+        first_step: Step,
+        records: Mapping[str, bytes] = {},
+        options: Mapping[str, Any] = {},
+    ) -> None:
         """Adds the run, unless there is one of its id."""
         now, step = time.time(), _json(first_step)
         row = {"id": opening.run, "scenario": opening.scenario, "key": opening.key, "opening": entry.hash}
         position = {"first_step": step, "next_step": step, "length": 1, "head": entry.hash, "steps": 0}
-        rest = {"format": opening.format, "options": "{}", "started": now, "updated": now, "handover": b""}
+        rest = {"format": opening.format, "options": _json(options), "started": now, "updated": now, "handover": b""}
         with self.engine.begin() as connection:
             if connection.scalar(insert_new(connection, runs).values(row | position | rest).returning(runs.c.id)):
                 connection.execute(entries.insert().values(run=opening.run, seq=0, line=entry.line()))

@@ -13,7 +13,7 @@ from typing import NoReturn
 from tarmac.commands.terminal import say
 
 INTERRUPTED = 130
-GRACE_SECONDS = 1.0  # For the command to wind itself up.
+GRACE_SECONDS = 1.2  # For the command to wind itself up.
 
 
 def run_process(command: Callable[[], int]) -> NoReturn:

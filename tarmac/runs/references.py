@@ -8,7 +8,7 @@ import msgspec
 from scenarios.airline.files.reader import CaseFolder
 from scenarios.airline.updates.stored_case import HEADING, StoredCase, padded, store_opening
 from society.log.canonical import digest
-from society.log.opening import Settings
+from society.log.opening import FORMAT, Settings
 from society.runtime.runner import Runner
 from society.runtime.store import Run, Store
 from society.scenario.procedure import Scenario
@@ -41,11 +41,17 @@ def open_with_case(
     return run
 
 
-def keep_references(store: Store, run_id: str, references: Mapping[str, str]) -> None:
+def open_with_references(
+    runner: Runner, scenario: Scenario, settings: Settings, facts: object, run_id: str | None, user_data: UserData
+) -> Run:
     """For a run that has no stored case, so that its outputs can name bookings without the folder."""
-    kept = _attached(store, run_id) if references else {}
-    if new := {name: booking for name, booking in references.items() if name not in kept}:
-        store.attach(run_id, ATTACHMENT + digest(list(new)), msgspec.json.encode(new))
+    references = user_data.references
+    roster = {ATTACHMENT + digest(list(references)): msgspec.json.encode(references)} if references else {}
+    run = runner.open(scenario, settings, facts, run_id, roster, {"case": user_data.path})
+    for name, content in roster.items():  # An earlier release may have been killed before it kept them.
+        if run.format < FORMAT and not _attached(runner.store, run.id):
+            runner.store.attach(run.id, name, content)
+    return run
 
 
 def _attached(store: Store, run_id: str) -> dict[str, str]:

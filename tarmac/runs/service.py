@@ -276,15 +276,13 @@ class RunService:
         case: "CaseFolder | None" = None,
     ) -> "Run":
         """Stores a run without taking any step, for a bench that drives many at once."""
-        from tarmac.runs.references import keep_references, open_with_case
+        from tarmac.runs.references import open_with_case, open_with_references
         from workers.outages import OutageRetry
 
         def store() -> "Run":
             if case:
                 return open_with_case(self.home.runner, scenario, settings, facts, run_id, case, user_data.references)
-            run = self.home.runner.open(scenario, settings, facts, run_id)
-            keep_references(self.home.store, run.id, user_data.references)
-            return run
+            return open_with_references(self.home.runner, scenario, settings, facts, run_id, user_data)
 
         return OutageRetry(self._say, FIRST_WAIT_SECONDS).retry(store)
 

@@ -173,3 +173,12 @@ def test_a_key_is_replaced_only_if_no_run_needs_it(desk, file, tmp_path):
     made_by_mistake = idle.home.key_file.read_bytes()
     assert (idle.restore(file).kept / "signing.key").read_bytes() == made_by_mistake
     assert idle.home.keys.public == KEYS.public
+
+
+def test_a_bench_goes_on_though_temporal_has_finished_it(tmp_path, temporal_address, file):
+    desk = Desk(tmp_path, TEMPORAL_ADDRESS=temporal_address)
+    bench = ("bench", "--case", HUB_SMALL, "--arm", "society", "--out", desk.out)
+    assert desk(*bench, "--detach") == desk("backup", file) == desk(*bench) == desk("restore", file) == 0
+    assert desk.store.runs()[0].next_step
+    assert desk(*bench) == 0
+    assert not (desk.out / "replaced").exists()

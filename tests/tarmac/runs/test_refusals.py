@@ -6,10 +6,13 @@ from msgspec.json import encode
 from msgspec.structs import replace
 
 from benchmarks.writer import write_case
+from scripts.simulator.faults import Crash
 from society.errors import BadInput, RunFailed
 from society.runtime.database import inbox
 from society.runtime.runner import Runner
+from society.runtime.store import Store
 from society.scenario.procedure import Request
+from tarmac.airline.effects import Changes
 from tarmac.runs.service import RunService
 from tests.support import HUB_SMALL, Installation, hub_small, rows
 from tests.tarmac.runs.desk import Desk
@@ -26,6 +29,7 @@ def desk(tmp_path):
     return desk
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("state", ["at rest", "cut off", "with a request queued"])
 def test_a_refused_command_changes_nothing(state, desk, tmp_path):
     if state != "at rest":
@@ -159,3 +163,26 @@ def test_a_changed_case_in_the_same_folder_keeps_the_first_runs_log(desk, capsys
         desk("replay", desk.out / "replaced" / "1", "--out", desk.folder / "again", "--allow-open", "--case", HUB_SMALL)
         == 0
     )
+
+
+def test_a_run_that_is_killed_as_soon_as_it_is_stored_resumes_with_its_references_and_columns(tmp_path, monkeypatch):
+    desk, create = Desk(tmp_path), Store.create
+    header, *lines = (desk.news / "bookings.csv").read_text().splitlines()
+    (desk.news / "bookings.csv").write_text("\n".join([f"{header},note", *(f"{line},mine" for line in lines)]))
+
+    def dying(*arguments):
+        create(*arguments)
+        raise Crash
+
+    monkeypatch.setattr(Store, "create", dying)
+    with pytest.raises(Crash):
+        desk("run", desk.news, "--run-id", "day", "--engine", "inline", "--out", desk.out)
+    assert desk("resume", "day", "--engine", "inline", "--out", desk.out) == 0
+    assert ("AAA111", "mine") in [(row["booking"], row["note"]) for row in rows(desk.out / "plan.csv")]
+
+
+def test_a_change_that_is_sent_again_after_a_crash_says_who_moved(desk):
+    desk.cut_off("mediate", "update", "day", desk.news)
+    (undisturbed := Desk(desk.folder / "undisturbed")).open()
+    told = [RunService(each.tarmac.home).update("day", each.news).changes for each in (desk, undisturbed)]
+    assert told[0] == told[1] != Changes()

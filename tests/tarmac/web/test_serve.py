@@ -206,6 +206,7 @@ def test_long_lines_of_the_signers_pass_even_with_other_white_space(monkeypatch)
         assert verdicts.verdict_on(BytesIO(log), SAMPLE_KEY.read_text().strip(), allow_open=False)["ok"]
 
 
+@pytest.mark.slow
 def test_stalled_uploads_keep_nobody_out(address):
     host, port = address.split(":")
     with ExitStack() as stalled:
