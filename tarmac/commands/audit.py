@@ -85,7 +85,7 @@ def replay(
     if notice_template:
         roster = replace(roster, notice_template=read_template(notice_template, roster.columns))
     outputs = render(verified, roster)
-    write_folder(out, outputs.files, say, source="replay" if case else LOG_ALONE)
+    write_folder(out, outputs.files, say, source="replay" if case or notice_template else LOG_ALONE)
     summary = outputs.summary
     show_result(RunResult(summary["run"], summary["status"], summary, outputs.files, out), as_json)
 
