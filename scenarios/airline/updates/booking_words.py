@@ -175,15 +175,19 @@ class OneBooking:
 
     def _needs(self, codes: str) -> None:
         with typed.reading("--needs"):
-            needs = parse_needs(codes)
+            needs = parse_needs(codes, self.part.world.rulebook)
         name = self._meant(None)[0]
         booking, is_none = self.trips[name].booking, codes.strip().casefold() == "none"
         if not (any(needs) or is_none):
             raise BadInput(f"--needs: {codes!r} gives no priority. Give a code such as MEDA, UMNR or WCHR, or `none`.")
-        has = {need for need in NEEDS if getattr(booking, need)}
-        wanted = dict.fromkeys(sorted(has), False) if is_none else {n: True for n in NEEDS if getattr(needs, n)}
-        if self.said.needs | wanted != self.said.needs:
-            self.said = replace(self.said, needs=self.said.needs | wanted)
+        changed = booking if is_none else needs
+        said = replace(
+            self.said,
+            needs=self.said.needs | {need: not is_none for need in NEEDS if getattr(changed, need)},
+            codes=self.said.codes | dict.fromkeys(changed.codes, not is_none),
+        )
+        if said != self.said:
+            self.said = said
             self.recorded.append(Recorded(name, "needs", "has no special needs" if is_none else "has a new need"))
 
     def _ready(self, name: str, text: str) -> None:

@@ -24,6 +24,7 @@ class Said(Struct, frozen=True, omit_defaults=True):
     """What people have recorded of one booking. No snapshot changes it. Numbers are those of its trips."""
 
     needs: dict[str, bool] = {}  # Those of NEEDS that are added or taken away.
+    codes: dict[str, bool] = {}  # The same, of those that the rulebook weighs.
     ready: dict[int, tuple[str, int]] = {}  # Where, and when.
     declined: dict[int, tuple[str, ...]] = {}
     last_decline: str = ""  # A digest of that command, so that a repeat does not decline the next journey too.
@@ -54,7 +55,8 @@ class Family(Struct, frozen=True, omit_defaults=True, gc=False):
     def _parts(self, booking: Booking) -> Iterator[Booking]:
         said = self.said.get(booking.id, NOTHING_SAID)
         if not said.parts:
-            yield replace(booking, **said.needs)
+            codes = dict.fromkeys(booking.codes, True) | said.codes
+            yield replace(booking, **said.needs, codes=tuple(sorted(code for code, has in codes.items() if has)))
             return
         # The airline's system may have divided the booking too, and then lists some of the parts by themselves.
         listed = {row.id for row in self.rows}

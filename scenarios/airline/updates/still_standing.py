@@ -69,5 +69,10 @@ def what_still_stands(
 
 
 def changes_between(before: Mapping[str, Claim], after: Mapping[str, Claim]) -> Allocation:
-    """Without the claims that were only made afresh."""
-    return Allocation.between(before, {s: before[s] if c.asks_the_same(before.get(s)) else c for s, c in after.items()})
+    """Without the claims that were only made afresh, unless a person has made them their own."""
+
+    def is_new(claim: Claim) -> bool:
+        old = before.get(claim.subject)
+        return old is None or not claim.asks_the_same(old) or claim.desk == names.PERSON != old.desk
+
+    return Allocation.between(before, {subject: c if is_new(c) else before[subject] for subject, c in after.items()})
