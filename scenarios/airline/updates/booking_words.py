@@ -164,10 +164,11 @@ class OneBooking:
             booked, party = self.trips[name], self.part.parties.get(name)
             unflown = booked.flights[party.kept if party else booked.flown :]
             given_up = unflown if is_refund or self._is_planned(name) else ended[name].given_up if name in ended else ()
-            # The airline's system may yet ticket what was planned.
-            flights = booked.flights + (self._flights(name) or ()) * is_refund
+            planned = (self._flights(name) or ()) * is_refund
             others = tuple(each for each in self.said.ended if each != ended.get(name))
-            self.said = replace(self.said, ended=(*others, Ended(what, flights, given_up)))
+            self.said = replace(
+                self.said, ended=(*others, Ended(what, booked.number, booked.flights, given_up, planned))
+            )
             seats = booked.seats[booked.flown :] if is_refund and not self._is_planned(name) else ()
             sizes = (booked.booking.passengers,) if seats else ()
             self.recorded.append(Recorded(name, "refunded" if is_refund else "handled", words, (), sizes, seats))

@@ -16,8 +16,14 @@ class Ended(Struct, frozen=True):
     """A trip that is refunded or handled elsewhere, for as long as its booking shows no flights but these."""
 
     what: str
-    flights: tuple[str, ...]
-    given_up: tuple[str, ...]  # Those on which its seats are free for others.
+    trip: int
+    booked: tuple[str, ...]
+    given_up: tuple[str, ...]  # Those of them on which its seats are free for others.
+    planned: tuple[str, ...] = ()  # The airline's system may yet ticket these.
+
+    @property
+    def flights(self) -> set[str]:
+        return {*self.booked, *self.planned}
 
 
 class Said(Struct, frozen=True, omit_defaults=True):
@@ -33,7 +39,7 @@ class Said(Struct, frozen=True, omit_defaults=True):
     parts: tuple[int, ...] = ()
 
     def ending(self, flights: tuple[str, ...]) -> Ended | None:
-        return next((each for each in self.ended if set(flights) <= set(each.flights)), None)
+        return next((each for each in self.ended if each.flights.issuperset(flights)), None)
 
 
 NOTHING_SAID = Said()

@@ -1,14 +1,13 @@
 """Following each party from where the plan had it to where the case now finds it."""
 
 from collections import Counter
-from collections.abc import Collection
-from itertools import pairwise
+from collections.abc import Collection, Mapping
 from typing import Literal
 
 from msgspec.structs import replace
 
 from scenarios.airline.domain.booked_trips import BookedTrip
-from scenarios.airline.domain.case import CABINS, Booking, Flight, Journey, Seat
+from scenarios.airline.domain.case import CABINS, Booking, Journey, Seat
 from scenarios.airline.domain.displacement import Assessor
 from scenarios.airline.domain.parties import Party, booking_of, party_name, trip_number
 from scenarios.airline.ledger import names
@@ -73,7 +72,7 @@ class PartyProgress:
         """Every trip of one booking that is not history, ended ones too, with how far it has got as booked."""
         (row,) = (each for each in excerpt.case.bookings if each.id == booking)
         known = {trip_number(name): party for name, party in self.parties.items() if booking_of(name) == booking}
-        trips = recognise_trips(row, self._legs_of(row, known.values()), known, self._so_far.flights, self._rules)
+        trips = self._recognised(row, known)
         for trip in trips:
             self._assessor.find_fault(trip)
         return [trip for trip in trips if trip.number in known or not trip.is_history]
@@ -98,24 +97,16 @@ class PartyProgress:
             for trip, alike in self._assessor.troubled_trips(strangers).items()
         }
         for booking in (booking for booking in bookings if booking.id in known):
-            legs = self._legs_of(booking, known[booking.id].values())
-            recognised = recognise_trips(booking, legs, known[booking.id], self._world.flights, self._rules)
+            recognised = self._recognised(booking, known[booking.id])
             for trip in self._not_ended(recognised) if booking.id in self.said else recognised:
                 if trip.number in known[booking.id] or not trip.is_history:
                     trips[trip] = [party_name(booking.id, trip.number)]
         places = {booking.id: place for place, booking in enumerate(bookings)}
         return dict(sorted(trips.items(), key=lambda item: places[item[0].booking.id]))
 
-    def _legs_of(self, booking: Booking, known: Collection[Party]) -> tuple[Flight, ...]:
-        """For a party that has been ticketed onward from a diversion, that flight ends where it landed."""
-        legs = [self._so_far.flights[flight] for flight in booking.flights]
-        for place, (leg, onward) in enumerate(pairwise(legs)):
-            for party in known if leg.diverted_to and self._rules.is_linked(leg.diverted_to, onward.origin) else ():
-                is_stranded = (party.cause, party.status) == ("diverted", "open")
-                had_landed = leg.id in party.booked[: party.kept] and self._world.flights[leg.id].diverted_to
-                if had_landed and not (is_stranded and (leg.id, onward.id) in pairwise(party.booked)):
-                    legs[place] = replace(leg, destination=leg.diverted_to, status="scheduled", diverted_to="")
-        return tuple(legs)
+    def _recognised(self, booking: Booking, known: Mapping[int, Party]) -> list[BookedTrip]:
+        ended = self.said.get(booking.id, NOTHING_SAID).ended
+        return recognise_trips(booking, known, ended, self._so_far.flights, self._rules)
 
     def _is_no_later_than_planned(self, name: str, booked: BookedTrip) -> bool:
         """Whether it is ticketed on a flight that was as delayed when the plan chose it. That is no new delay."""

@@ -1,17 +1,22 @@
 """Knowing a booking's displaced trips again in a later snapshot, where they may be on other flights."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
+
+from msgspec.structs import replace
 
 from scenarios.airline.domain.booked_trips import BookedTrip, booked_trips, divide, is_beside
 from scenarios.airline.domain.case import Booking, Flight
 from scenarios.airline.domain.parties import Party
 from scenarios.airline.domain.rules import Rules
+from scenarios.airline.updates.families import Ended
 
 
 def recognise_trips(
-    booking: Booking, legs: tuple[Flight, ...], known: Mapping[int, Party], flights: Mapping[str, Flight], rules: Rules
+    booking: Booking, known: Mapping[int, Party], ended: Iterable[Ended], flights: Mapping[str, Flight], rules: Rules
 ) -> list[BookedTrip]:
-    """The booking's trips. Each that is `known` keeps its number and its ends, however its stays have changed."""
+    """The booking's trips. Each that is known or ended keeps its number and ends, however its stays have changed."""
+    legs = _going_on_from_diversions([flights[flight] for flight in booking.flights], known.values(), rules)
     found: dict[int, range] = {}
     for number in sorted(known, key=lambda number: (known[number].trip.due, number)):
         after = max((span.stop for span in found.values()), default=0)
@@ -19,21 +24,44 @@ def recognise_trips(
             found[number] = span
     if not found and len(known) == 1 and len(whole := divide(legs, booking.trip_starts, rules)) == 1:
         found = dict.fromkeys(known, whole[0])  # Its one trip now leads elsewhere.
-    trips = booked_trips(booking, legs, dict(_numbered(found, known, booking, legs, rules)), rules.terms.now)
+    for each in ended:
+        span = _exactly(each.booked, legs, range(len(legs)))
+        if span and each.trip not in found and all(set(span).isdisjoint(other) for other in found.values()):
+            found = dict(sorted([*found.items(), (each.trip, span)], key=lambda item: item[1].start))
+    trips = booked_trips(booking, legs, dict(_numbered(found, {*known, *found}, booking, legs, rules)), rules.terms.now)
     # A later flight must not hand the deadline to another trip.
-    if owner := next((trip for trip in trips if trip.number in found and known[trip.number].trip.deadline), None):
+    if owner := next(
+        (trip for trip in trips if trip.number in found.keys() & known.keys() and known[trip.number].trip.deadline),
+        None,
+    ):
         for trip in trips:
             trip.deadline = booking.deadline if trip is owner else None
     return trips
 
 
+def _going_on_from_diversions(legs: list[Flight], known: Collection[Party], rules: Rules) -> tuple[Flight, ...]:
+    """Once a party is ticketed on from where it was diverted to, the diverted flight is a leg like any other."""
+    for place, (leg, onward) in enumerate(pairwise(legs)):
+        for party in known if leg.diverted_to and rules.is_linked(leg.diverted_to, onward.origin) else ():
+            was_on_it = leg.id in (*party.booked[: party.kept], *dict(party.flown))
+            is_settled = party.was_rebooked and (party.status != "open" or party.cause != "diverted")
+            is_ticketed_on = is_settled or (leg.id, onward.id) not in pairwise(party.booked)
+            if was_on_it and is_ticketed_on and onward.origin != party.trip.destination:
+                there = {"destination": leg.diverted_to, "destination_offset": leg.diverted_offset, "diverted_to": ""}
+                legs[place] = replace(leg, status="scheduled", departs=min(leg.departs, rules.terms.now - 1), **there)
+    return tuple(legs)
+
+
+def _exactly(flights: tuple[str, ...], legs: Sequence[Flight], within: range) -> range:
+    ids = tuple([leg.id for leg in legs])
+    return next((range(n, n + len(flights)) for n in within if ids[n : n + len(flights)] == flights), range(0))
+
+
 def _find(party: Party, legs: Sequence[Flight], within: range, flights: Mapping[str, Flight], rules: Rules) -> range:
     """The run of flights that is the party's trip. Empty if there is none."""
-    ids, width = tuple([leg.id for leg in legs]), len(party.booked)
-    for start in within:
-        span = range(start, start + width)
-        if ids[start : span.stop] == party.booked and not _goes_on(legs[span.stop - 1], flights):
-            return span
+    same = _exactly(party.booked, legs, within)
+    if same and legs[same[-1]].destination == flights[party.booked[-1]].destination:
+        return same
     destination, due = party.trip.destination, party.trip.due
     ends = [place for place in within if is_beside(legs[place].destination, destination, rules)]
     if not ends:
@@ -52,13 +80,8 @@ def _find(party: Party, legs: Sequence[Flight], within: range, flights: Mapping[
     return range(-min(starts)[-1], end + 1) if starts else range(0)
 
 
-def _goes_on(leg: Flight, flights: Mapping[str, Flight]) -> bool:
-    """Whether it is a diversion from which the party is ticketed onward, and which so ends where it landed."""
-    return leg.id in flights and flights[leg.id].diverted_to == leg.destination != flights[leg.id].destination
-
-
 def _numbered(
-    found: Mapping[int, range], known: Mapping[int, Party], booking: Booking, legs: Sequence[Flight], rules: Rules
+    found: Mapping[int, range], known: Collection[int], booking: Booking, legs: Sequence[Flight], rules: Rules
 ) -> Iterator[tuple[int, range]]:
     """Every trip in order. The others take the numbers between, or else new ones."""
     spare = max([*known, len(legs)]) + 1

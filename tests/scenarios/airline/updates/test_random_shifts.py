@@ -137,7 +137,11 @@ class Shift:
             if party and party.status == "open" and travel.journey and party.booked[0] == booking.flights[0]:
                 self.seen["ticketed"] += 1
                 old = list(zip(booking.flights, booking.cabins, strict=True))
-                new = [*(s for s in old[: party.kept] if s not in travel.whole), *travel.whole, *old[len(party.booked) :]]
+                new = [
+                    *(s for s in old[: party.kept] if s not in travel.whole),
+                    *travel.whole,
+                    *old[len(party.booked) :],
+                ]
                 for name, cabin, seats in [(*s, 1) for s in old] + [(*s, -1) for s in new]:
                     free = list(next(each.free for each in case.flights if each.id == name))
                     free[CABINS.index(cabin)] += seats * booking.passengers
@@ -240,7 +244,9 @@ class Shift:
         """A journey whose flights are as they were gets worse only by a ruling, a verdict or a person."""
         state, after, world = self.run.state, self.run.travels, self.world
         episode = state.record.episodes[-1]
-        ruled = {s for entry, ruling in state.record.rulings if entry.seq > episode.seq for s in ruling.allocation.subjects}
+        ruled = {
+            s for entry, ruling in state.record.rulings if entry.seq > episode.seq for s in ruling.allocation.subjects
+        }
         troubled = {flight.id for flight in self.case.flights if flight not in old_case.flights}
         troubled |= {f for each in self.case.bookings if each not in old_case.bookings for f in each.flights}
         for name, travel in before.items():
