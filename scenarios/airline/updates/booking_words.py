@@ -219,7 +219,7 @@ class OneBooking:
         flown = flown[: origins.index(airport)] if airport in origins else party.flown
         times = {} if trip.start == airport or not (party.flown or party.kept) else {"ready": now, "waits_from": now}
         trip = replace(trip, start=airport, offset=typed.offset_at(world, airport, now), own=(), onward=(), **times)
-        trip = replace(trip, waits_from=max(trip.waits_from, now))
+        trip = replace(trip, ready=max(trip.ready, now), waits_from=max(trip.waits_from, now))
         self.part.parties[name] = replace(party, trip=trip, flown=flown, status="open", fixed=None, is_placed=True)
         claim = self.part.held.get(name)
         if claim and (claim.asks_the_same(world.fallbacks.get(name)) or names.BY_GROUND in claim.wants):

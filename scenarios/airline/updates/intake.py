@@ -39,6 +39,7 @@ class Intake:
         self._told: list[str] = []
         self._recorded: list[Recorded] = []
         self._pins: list[str] = []  # Those that are made afresh.
+        self._named: list[str] = []  # The bookings that it is about.
         self._is_news = False  # Even if neither the case nor the plan changes.
 
     def amendment(self, news: News, request: Request, round_number: int) -> Amendment | None:
@@ -65,7 +66,7 @@ class Intake:
         if not (self._is_news or self._recorded or stored.has_changed):
             return None
         amendment = self._as_logged(request, round_number)
-        self._keep(news.named)
+        self._keep([*news.named, *self._named])
         return amendment
 
     def standing(self, booking: str, trip: int | None) -> tuple[str, Party, Journey | None]:
@@ -162,7 +163,7 @@ class Intake:
 
     def _settle(self, one: OneBooking, staying: Iterable[str] = ()) -> None:
         """Follows the parties again, after what was said of one booking."""
-        reference = one.reference
+        self._named.append(reference := one.reference)
         if (family := self._stored.families.get([family_of(reference)])[family_of(reference)]) and one.said.parts:
             parts = [part_of(reference, number) for number, _ in enumerate(one.said.parts, 1)]
             if taken := [row.id for row in family.rows if row.id in parts]:

@@ -49,14 +49,16 @@ class PartyProgress:
         for trip in trips:
             assessor.find_fault(trip)
         off = {}  # Those that are off their booked flights.
+        faults = {trip: trip.cause for trip in trips}
         for trip, (name, *_) in trips.items():
             if name in self._known and name not in misplaced and (party := self._follow(name, trip)):
                 off[name] = trip, party
+            if trip.after and not trip.cause:  # When the next trip is ready turns on why this one is displaced.
+                trip.cause = off[name][1].cause if name in off else "late" if assessor.is_late(trip) else None
         self._send_back(off)
         for trip, (name, *_) in trips.items():
-            if name in off:
-                trip.cause = off[name][1].cause
-            elif not trip.cause and self._is_ruled_out(trip):
+            trip.cause = off[name][1].cause if name in off else faults[trip]
+            if not trip.cause and self._is_ruled_out(trip):
                 trip.cause = "requested"
         as_planned = {trip for trip, (name, *_) in trips.items() if self._is_no_later_than_planned(name, trip)}
         assessor.release(list(trips), not_late=as_planned)

@@ -67,6 +67,7 @@ def _find(party: Party, legs: Sequence[Flight], within: range, flights: Mapping[
     if not ends:
         return range(0)
     end = min(ends, key=lambda place: (legs[place].destination != destination, abs(legs[place].arrives - due)))
+    ids = [leg.id for leg in legs]
     if party.kept and party.booked[0] in ids[within.start : end + 1]:  # It begins with what has been flown.
         return range(ids.index(party.booked[0], within.start), end + 1)
     origins = flights[party.booked[0]].origin, party.trip.start

@@ -34,7 +34,8 @@ def reconcile(part: Part, excerpt: Excerpt, *, is_forced: bool = False, staying:
     extras = _extras_that_fly(part, case, ticketed)
     progress = PartyProgress(part, excerpt, extras, misplaced, staying)
     parties = {name: party for name, party in part.parties.items() if booking_of(name) not in excerpt.followed}
-    claims = {name: part.held[name] for name in parties if name in part.held} | progress.claims
+    carried = (part.held[name] for name in parties if name in part.held)
+    claims = {c.subject: c for c in carried if not c.asks_the_same(world.fallbacks.get(c.subject))} | progress.claims
     parties |= progress.parties
 
     rooms, used = carry_rooms(world, [each for each in part.held.values() if each.kind == names.ROOM], part.held, now)

@@ -165,7 +165,7 @@ def options(problem: Problem, demand: Demand) -> list[Journey | None]:
     journeys = [
         journey
         for route in legal_routes(problem.timetable, demand.trip)
-        if demand.barred.isdisjoint(leg.id for leg in route.legs)
+        if demand.barred.isdisjoint([leg.id for leg in route.legs] or [""])
         for journey in product(*[[(leg.id, cabin) for cabin in cabins] for leg in route.legs])
     ]
     promised = [] if demand.promised is None else [demand.promised]

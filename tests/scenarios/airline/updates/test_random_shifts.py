@@ -164,6 +164,7 @@ class Shift:
         log, stored, before, old_world, old_case = run.log, self.stored(), run.travels, self.world, self.case
         if refusal := run.tell(word):
             self.seen["refused"] += 1
+            assert "malformed" not in refusal
             assert (run.log, self.stored()) == (log, stored), refusal
             return False
         self.decide()
@@ -176,7 +177,7 @@ class Shift:
         self.check_no_seat_is_oversold()
         self.check_is_best()
         log = run.log
-        assert run.tell(word) is None
+        assert not (refusal := run.tell(word)), refusal
         assert run.log == log
         return True
 
