@@ -8,7 +8,6 @@ from pathlib import Path
 import msgspec
 
 from scenarios.airline.domain.parties import booking_of
-from scenarios.airline.files.partial import read_partial
 from scenarios.airline.files.reader import CaseFolder, read_case
 from scenarios.airline.generators import GENERATORS
 from scenarios.airline.ledger.facts import disruption_of, pseudonyms
@@ -116,6 +115,8 @@ def snapshot_named(name: str, seed: int, stored: StoredCase) -> CaseFolder:
 
 
 def changed_rows(path: Path, base: WholeCase, *, may_remove: bool) -> ChangedRows:
+    from scenarios.airline.files.partial import read_partial
+
     merged = read_partial(path, CaseFolder(base.case, base.columns, base.notes, base.description))
     flights, bookings = {each.id: each for each in base.case.flights}, {each.id: each for each in base.case.bookings}
     notes, is_alike = {}, merged.columns == base.columns
@@ -123,10 +124,13 @@ def changed_rows(path: Path, base: WholeCase, *, may_remove: bool) -> ChangedRow
         if not (is_alike and cells == base.notes.get(booking)):
             old = dict(zip(base.columns, base.notes.get(booking, ()), strict=False))
             notes[booking] = {c: cell for c, cell in zip(merged.columns, cells, strict=True) if cell != old.get(c, "")}
+    gone = tuple(sorted(bookings.keys() - {each.id for each in merged.case.bookings}))
     return ChangedRows(
         (settings_of(base.case), settings_of(merged.case)),
         tuple((flights.get(each.id), each) for each in merged.case.flights if each != flights.get(each.id)),
         tuple((bookings.get(each.id), each) for each in merged.case.bookings if each != bookings.get(each.id)),
         {booking: cells for booking, cells in notes.items() if cells},
-        may_remove,
+        may_remove or bool(gone),  # Their dead segments say so.
+        gone,
+        None if merged.description == base.description else merged.description,
     )

@@ -51,6 +51,7 @@ def survey(folder: CaseFolder) -> dict[str, Any]:
         "classes": classes,
         "causes": causes,
         "still_oversold": [{"flight": flight.id, "cabin": cabin, "seats": seats} for flight, cabin, seats in oversold],
+        "assumed": folder.assumed,
     }
 
 
@@ -71,6 +72,8 @@ def in_rows(found: dict[str, Any]) -> Iterator[tuple[str, str]]:
     if cabins := found["still_oversold"]:
         short = listed(["{flight} in {cabin} by {seats:,}".format_map(cabin) for cabin in cabins])
         yield "Still oversold", f"{short}. No booking in the case is left to give way"
+    for place, assumption in enumerate(found["assumed"]):
+        yield "" if place else "Assumed", assumption
 
 
 def _displaced(found: dict[str, Any]) -> Iterator[tuple[str, str]]:

@@ -4,34 +4,41 @@ import shlex
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit
+from typer import Argument, Exit, Option
 
 from society.errors import BadInput
 from tarmac.commands.options import Json
 from tarmac.commands.terminal import show, show_json, show_table
 
 
-def init(folder: Annotated[Path, Argument(metavar="FOLDER", help="Where to write the case.")]) -> None:
-    """Write a small case to edit. Nothing that is there is ever overwritten.
+def init(
+    folder: Annotated[Path, Argument(metavar="FOLDER", help="Where to write the case.")],
+    more: Annotated[
+        list[Path] | None, Argument(metavar="[FILES]...", help="The other files of --from.", show_default=False)
+    ] = None,
+    exports: Annotated[
+        list[Path] | None,
+        Option("--from", metavar="FILES", help="Your own exports, or their folder. They are copied, and described."),
+    ] = None,
+    now: Annotated[str, Option(metavar="TIME", help="With --from: the moment of planning, with its UTC offset.")] = "",
+) -> None:
+    """Write a small case to edit, or describe your own exports. Nothing that is there is ever overwritten.
 
-    Example: tarmac init my-case
+    Example: tarmac init my-case --from inventory.csv segments.csv passengers.csv
     """
-    from importlib.resources import files
+    from tarmac.airline import starting
 
-    starter = {file.name: file for file in (files("scenarios.airline.files") / "starter").iterdir()}
-    if not next(path for path in (folder, *folder.absolute().parents) if path.exists() or path.is_symlink()).is_dir():
-        raise BadInput(f"Cannot make the folder {folder}, because a file is in its way. Give another name.")
-    # A bookings.csv beside the user's own Bookings.xlsx would spoil their case just as well.
-    stems = {Path(name).stem for name in starter}
-    if taken := sorted(path.name for path in folder.glob("*") if path.stem.casefold() in stems):
-        raise BadInput(f"{folder} already holds {', '.join(taken)}, so nothing was written. Give a new folder.")
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, source in starter.items():
-        with (folder / name).open("xb") as file:
-            file.write(source.read_bytes())
     case = shlex.quote(str(folder))
-    show(f"Wrote {', '.join(sorted(starter))} to {folder}.")
-    show(f"Put your own flights and bookings in them, then:\n  tarmac check {case}\n  tarmac run {case} --out out")
+    steps = f"  tarmac check {case}\n  tarmac run {case} --out out"
+    if not exports:
+        if more or now:
+            raise BadInput("Files and --now go with --from, as in: tarmac init FOLDER --from FILES")
+        show(f"Wrote {', '.join(starting.write_starter(folder))} to {folder}.")
+        return show(f"Put your own flights and bookings in them, then:\n{steps}")
+    show(f"Wrote {', '.join(starting.write_from_exports(folder, [*exports, *(more or ())], now))} to {folder}.")
+    if questions := starting.still_to_answer(folder):
+        show(f"\n{questions}\n")
+    return show(f"{'Answer these' if questions else 'Read the guesses'} in {folder / 'case.toml'}, then:\n{steps}")
 
 
 def check(

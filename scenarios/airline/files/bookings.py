@@ -1,5 +1,6 @@
 """bookings.csv."""
 
+import re
 from collections.abc import Mapping, Sequence
 from operator import attrgetter
 from typing import NamedTuple
@@ -8,8 +9,9 @@ from scenarios.airline.domain.case import Booking
 from scenarios.airline.files import limits
 from scenarios.airline.files.booking_times import BookingTimes
 from scenarios.airline.files.cells import hours_as_minutes, whole_number, yes_or_no
+from scenarios.airline.files.directory import Directory
 from scenarios.airline.files.faults import BadCell, quote
-from scenarios.airline.files.flights import Leg
+from scenarios.airline.files.flights import DATE_TITLES
 from scenarios.airline.files.folder import too_large
 from scenarios.airline.files.itineraries import BookedFlights, Itineraries, parse_cabins
 from scenarios.airline.files.layout import Layout
@@ -35,7 +37,28 @@ BOOKINGS = Layout(
     most_rows=limits.BOOKINGS,
     is_required=True,
     rare={"volunteer": "^(y|yes|true|1|x)$", "ready": r"\d{3}"},
+    recognised={
+        "segment": "seg(ment)?(seq|sequence|no|nbr|num|number)?|(leg|coupon)(seq|no|number)?",
+        "date": DATE_TITLES,
+        "origin": "orig(in)?(cd|code)?|from",
+        "destination": "dest(ination)?(cd|code)?|to",
+        "segment_status": "segmentstatus",
+    },
+    mappable=("traveller", "type"),
+    joinable={"flights": "", "needs": " ", "passengers": "+", "traveller": " ", "date": "-"},
 )
+PASSENGERS = Layout(
+    "passengers",
+    required=("booking",),
+    optional={column: BOOKINGS.optional[column] for column in ("needs", "tier")},
+    most_rows=limits.LINES,
+    recognised={"type": "(pax|passenger)type|ptc"},
+    mappable=("traveller",),
+    joinable={"needs": " ", "traveller": " "},
+)
+
+
+_DEFAULTS = {"passengers": "one passenger", "cabin": "seats in economy", "needs": "no special needs"}
 
 
 class Manifest(NamedTuple):
@@ -44,24 +67,51 @@ class Manifest(NamedTuple):
     notes: Mapping[str, tuple[str, ...]] = {}
 
 
+def restate_bookings(
+    table: Table, directory: Directory | None, clock: Clock, rulebook: Rulebook | None, passengers: Table | None
+) -> None:
+    """From an export's rows to one for each booking."""
+    if table.others:
+        from scenarios.airline.files.lookalikes import check_booking_columns
+
+        check_booking_columns(table, is_counted=passengers is not None)
+    ids = table.cells("booking")
+    if table.columns.keys() <= set(BOOKINGS.columns) and not passengers and len(set(ids)) == len(ids):
+        return
+    from scenarios.airline.files.exports import segments, travellers
+
+    segments.drop_unheld(table, segments.read_holdings(table))
+    if directory is None or not directory.legs or "flights" not in table.columns:
+        table.keep(list({name: row for row, name in enumerate(table.cells("booking"))}.values()))
+        return
+    itineraries = Itineraries(directory)
+    segments.resolve_flights(table, directory, clock)
+    segments.join_segments(table, directory, lambda text: itineraries.parse(text).flights)
+    if passengers:
+        travellers.join_passengers(table, passengers, rulebook, ids)
+
+
 def read_bookings(
-    table: Table, legs: Mapping[str, Leg] | None, clock: Clock, rulebook: Rulebook | None, times: BookingTimes | None
+    table: Table, directory: Directory | None, clock: Clock, rulebook: Rulebook | None, times: BookingTimes | None
 ) -> Manifest:
     """`times` is None once the case has a fault."""
     ids = table.ids()
-    if legs == {} and ids:
+    if directory and not directory.legs and ids:
         table.fault(None, "flights", "there are bookings, but the flights file has no rows", "Add their flights.")
-    itineraries = table.read("flights", Itineraries(legs).parse if legs else lambda _: None)
+    itineraries = table.read(
+        "flights", Itineraries(directory).parse if directory and directory.legs else lambda _: None
+    )
     cabins = _read_cabins(table, itineraries)
-    passengers = table.read("passengers", whole_number(1, limits.PARTY), 1)
+    passengers = table.read("passengers", parse_party, 1)
     needs = table.read("needs", lambda text: parse_needs(text, rulebook), Needs())
     deadlines = minutes(read_instants(table, "deadline", itineraries, clock, times.deadline if times else None))
     max_delays = table.read("max_delay_hours", hours_as_minutes)
-    tiers = table.read("tier", _parse_tier, 0)
+    tiers = table.read("tier", parse_tier, 0)
     volunteers = table.read("volunteer", yes_or_no, False)
     ready = minutes(read_instants(table, "ready", itineraries, clock, times.ready if times else None))
 
     _check_for_stray_needs(table)
+    _state_assumptions(table)
     if (total := sum(filter(None, passengers))) > limits.PASSENGERS:
         table.faults.append(too_large(f"the file has {total:,} passengers", limits.PASSENGERS).at(table.file))
     *flags, codes = [map(attrgetter(flag), needs) for flag in Needs._fields]
@@ -75,11 +125,27 @@ def read_bookings(
     return Manifest(bookings, titles, {booking.id: row for booking, row in zip(bookings, rows, strict=False)})
 
 
-def _parse_tier(text: str) -> int:
-    if text.replace(" ", "").isalpha():
-        suggestion = "Replace each tier's name with its rank, from 0 for none to 3 for the highest."
+def parse_tier(text: str) -> int:
+    if re.match(r"[^\W\d]", text):
+        suggestion = f'Give each its rank in case.toml, from 0 for none: [values] tier = {{ "{text[:40]}" = 2 }}.'
         raise BadCell(f"{quote(text)} is not a number, and carriers rank such names differently", suggestion)
     return whole_number(-limits.TIER, limits.TIER)(text)
+
+
+def parse_party(text: str) -> int:
+    """A party that comes from several columns, such as adults and children, is their sum."""
+    if "+" in text[1:] and "e" not in text.casefold():
+        text = str(sum(map(whole_number(0, limits.PARTY), text.split("+"))))
+    return whole_number(1, limits.PARTY)(text)
+
+
+def _state_assumptions(table: Table) -> None:
+    for column, default in _DEFAULTS.items():
+        if column not in table.columns:
+            table.assume(f"no column gives {column}, so every booking has {default}")
+        elif column != "needs" and "" in (cells := table.columns[column]):
+            blank = (name for name, cell in zip(table.cells("booking"), cells, strict=True) if not cell)
+            table.assume(f"a booking with an empty cell of {column} has {default}", blank)
 
 
 def _read_cabins(table: Table, itineraries: Sequence[BookedFlights | None]) -> list[tuple[str, ...] | None]:
@@ -90,13 +156,8 @@ def _read_cabins(table: Table, itineraries: Sequence[BookedFlights | None]) -> l
 
 
 def _check_for_stray_needs(table: Table) -> None:
-    """Codes in one of the user's columns protect nobody, so make sure that they were not meant for `needs`."""
-    for title, cells in table.others:
-        if "needs" not in table.columns:
-            if holds_needs(cells):
-                cause = f"{quote(title)} holds SSR codes, which count only in a column called needs"
-                table.fault(None, title, cause, "Rename it to needs.")
-            continue
+    """Codes in one of the user's columns protect nobody, so make sure that they did not slip there from `needs`."""
+    for title, cells in table.others if "needs" in table.columns else ():
         for row in table.uneven:
             if holds_needs([cells[row]]):
                 cause = f"the row has a cell too many or too few, which puts {quote(cells[row])} in this column"

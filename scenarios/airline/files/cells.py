@@ -14,6 +14,11 @@ Value = TypeVar("Value")
 
 CURRENCY_SIGNS = "$€£¥"
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|(REF|VALUE|NUM|NULL|DIV/0|SPILL|CALC)!|NAME\?|#+)")
+# What a spreadsheet makes of an id that looks like a number or a date, such as 234E56 or 1MAR23.
+MANGLED_ID = re.compile(
+    r"^(\d([.,]\d+)?[Ee][+]\d+|\d[.,]\d+[Ee]-?\d+|\d\d?-(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(-\d\d)?)$",
+    re.MULTILINE,
+)
 _DECIMAL = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d{1,3})?", re.IGNORECASE | re.ASCII)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?P<mark>[., '])\d{3}((?P=mark)\d{3})*((?!(?P=mark))[.,]\d+)?", re.ASCII)
 # A spreadsheet saves TRUE and FALSE in its own language.
@@ -32,6 +37,9 @@ def identifier(text: str) -> str:
     name = " ".join(unicodedata.normalize("NFC", text).split())
     if any(unicodedata.category(character) == "Cc" for character in name):
         raise BadCell(f"{quote(text)} holds a control character", "Type it again.")
+    if MANGLED_ID.match(name):
+        cause = f"{quote(text)} is an id that a spreadsheet has turned into a number or a date"
+        raise BadCell(cause, "Use the export as it came, or import that column as text. 2.34E+58 may have been 234E56.")
     if len(name) > limits.ID_LENGTH:
         raise BadCell(f"{quote(text)} is longer than {limits.ID_LENGTH} characters", "Shorten it.")
     return name

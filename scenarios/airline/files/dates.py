@@ -14,7 +14,7 @@ WIDEST_OFFSET = timedelta(hours=14)
 
 _ISO = re.compile(r"\d{4}-?\d\d-?\d\d[T ]\d\d:?\d\d")
 _DAY_NUMBER = re.compile(r"\d{5}([.,]\d+)?")
-_END_OF_DAY = re.compile(r"(?<=[T ])24:00(?!:(?!00))")
+_END_OF_DAY = re.compile(r"(?<=[T ])24:00(?!:(?!00))|(?<=\d[T ])2400(?!\d)")
 _CLOCK = re.compile(r"(^|[ T,])\d?\d[:H]\d\d|\d ?[AP]\.?M|[ T]\d{4} ?(Z|UTC|GMT|[+-][\d:]+)?$")
 _YEAR_FIRST = re.compile(r"\D*\d{4}[-/. ](?P<month>\d\d?)[-/. ]|\d{8}")
 _DAY_AND_MONTH = re.compile(r"\D*(?P<first>\d\d?)[-/. ]+(?P<second>\d\d?)[-/. ]+\d")

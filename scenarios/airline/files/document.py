@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +33,14 @@ class Document:
     def fault(self, keys: Sequence[str], cause: str, suggestion: str) -> None:
         """Record a fault at a key, given with the tables that hold it."""
         self.faults.append(Fault(self.file, self._line(keys), ".".join(keys)[: limits.ID_LENGTH], cause, suggestion))
+
+    def comment(self, keys: Sequence[str]) -> str:
+        """What the key's line, or else the lines just above it, remark."""
+        line = self._line(keys) or 1
+        if beside := re.search(r'"\s*#(.*)', self._lines[line - 1]):
+            return beside[1].strip()
+        above = takewhile(lambda text: text.startswith("#"), reversed(self._lines[: line - 1]))
+        return " ".join(text.lstrip("# ") for text in reversed(list(above)))
 
     def _line(self, keys: Sequence[str]) -> int | None:
         """The line that sets the key or, failing that, opens the nearest table around it."""

@@ -1,6 +1,7 @@
-"""flights.csv."""
+"""The flights table."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -9,80 +10,170 @@ from scenarios.airline.domain.case import CABINS, Flight, Terms
 from scenarios.airline.files import limits
 from scenarios.airline.files.cells import airport_code, whole_money, whole_number
 from scenarios.airline.files.clocks import Clocks
+from scenarios.airline.files.directory import Directory, Leg, designator
 from scenarios.airline.files.faults import quote
-from scenarios.airline.files.layout import Layout
+from scenarios.airline.files.layout import NO_OTHER_NAME, Layout
+from scenarios.airline.files.naming import name_flights
 from scenarios.airline.files.statuses import Stated, read_diversions, read_statuses
 from scenarios.airline.files.table import Table
 from scenarios.airline.files.times import Clock, Moment, local_offsets, minutes, read_times
+from scenarios.airline.files.twins import check_twins
 
-_SEATS = "free|seats|avail|unsold|open"
+FREE = tuple(f"free_{cabin}" for cabin in CABINS)
+DATE_TITLES = "(fl|flt|flight|dep|departure|travel|op|operating)?date(local)?|(fl|flt|dep)dt"
 FLIGHTS = Layout(
     "flights",
     required=("flight", "origin", "destination", "departure", "arrival"),
     optional={
-        "status": "status|^state$|^(is)?cancell?ed$",
+        "status": "status|^state$",
         "diverted_to": "^diver(t|ted|sion)(to)?(airport|station)?$",
         "delay_minutes": "^(dep|departure)?delay(ed)?(in)?(m|mins?|minutes?|h|hrs|hours)?$|^minutes(late|delay)",
         "stops": "stops|^stopovers?$",
         "seat_cost": "^costperseat|^seatcost(in)?(usd|eur|gbp)$",
-        "free_F": f"^({_SEATS}).*first|^first.*({_SEATS})|^f({_SEATS})|^seatsf$",
-        "free_J": f"^({_SEATS}).*business|^business.*({_SEATS})|^j({_SEATS})|^seatsj$",
-        "free_W": f"^({_SEATS}).*premium|^premium.*({_SEATS})|^w({_SEATS})|^seatsw$",
-        "free_Y": f"^y?({_SEATS})|^(economy|coach)",
+        **dict.fromkeys(FREE, NO_OTHER_NAME),  # Which of several columns is meant takes a look at them all.
     },
     most_rows=limits.FLIGHTS,
     is_required=True,
     rare={"diverted_to": "^(?!yes|true|none|null)[a-z]{3,4}$", "seat_cost": r"\d"},
+    recognised={"date": DATE_TITLES, "arrival_date": "arr(ival)?(date|dt)", "operated_as": "operatedas"},
+    mappable=(
+        *("cancelled", "diverted", "estimated_departure", "cabin", "free"),
+        *(f"{count}_{cabin}" for count in ("capacity", "booked") for cabin in CABINS),
+    ),
+    joinable={"flight": "", "operated_as": "", "departure": " ", "arrival": " ", "date": "-"},
+)
+# The state of flights whose timetable is in another file.
+SEATS = replace(
+    FLIGHTS,
+    name="seats",
+    required=("flight",),
+    is_required=False,
+    has_common_name=True,
+    recognised={"date": DATE_TITLES + "|departure", "origin": "origin", "destination": "destination"},
 )
 
-
-class Leg(NamedTuple):
-    """What bookings are checked against. A part that is at fault in flights.csv is None."""
-
-    origin: str | None = None
-    destination: str | None = None
-    departure: Moment | None = None
+# A time with no date, a day marker such as +1, or a time of day with fewer than four digits.
+_SHORT_TIME = re.compile(r"^.{1,11}$|^\d\d:\d\d[:+-][\d:+-]*$|[+-]\d\)?$| \d{1,3}$")
+_ISO_LENGTH = len("2026-01-15T15:00-06:00")
 
 
 class Schedule(NamedTuple):
     flights: tuple[Flight, ...] = ()
-    legs: dict[str, Leg] | None = None  # By id. None when some id could not be read, so that none is missed.
+    directory: Directory | None = None  # None when some id could not be read, so that none is missed.
     clocks: Clocks | None = None  # None, with no flights, once the case has a fault.
 
 
-def read_flights(table: Table, clock: Clock, terms: Terms | None, known: Sequence[Flight] = ()) -> Schedule:
-    ids = table.ids()
-    origins, destinations = table.read("origin", airport_code), table.read("destination", airport_code)
-    departures = read_times(table, "departure", origins, clock)
-    arrivals = read_times(table, "arrival", destinations, clock)
-    statuses = read_statuses(table)
-    diversions = read_diversions(table, statuses)
-    delays = table.read("delay_minutes", whole_number(-limits.EARLY_MINUTES, limits.DELAY_MINUTES), 0)
-    stops = table.read("stops", whole_number(0, limits.STOPS), 0)
-    costs = table.read("seat_cost", whole_money(limits.SEAT_COST), 0)
-    free = [table.read(f"free_{cabin}", whole_number(-limits.SEATS, limits.SEATS), 0) for cabin in CABINS]
+class States(NamedTuple):
+    """A column for each."""
 
-    legs = list(map(Leg, origins, destinations, departures))
-    for row, (name, leg, arrival) in enumerate(zip(ids, legs, arrivals, strict=True)):
-        _check_flight(table, row, name, leg, arrival)
+    statuses: list[Stated | None]
+    diversions: list[str | None]
+    delays: list[int | None]
+    stops: list[int | None]
+    costs: list[int | None]
+    free: list[list[int | None]]
+
+
+def read_flights(
+    table: Table, clock: Clock, terms: Terms | None, known: Sequence[Flight] = (), seats: Table | None = None
+) -> Schedule:
+    """The flights of a run that are `known` keep their ids."""
+    tidy(table, has_seats_beside=seats is not None)
+    if _has_short_times(table):
+        from scenarios.airline.files.exports.flight_times import complete_times
+
+        complete_times(table, clock)
+    legs, arrivals = _read_legs(table, clock)
+    sold_as: Mapping[str, list[int]] = {}
+    if "operated_as" in table.columns or table.layout.source.twins == "codeshares":
+        from scenarios.airline.files.exports.codeshares import drop_codeshares
+
+        rows, sold_as = drop_codeshares(table, legs)
+        legs, arrivals = [legs[row] for row in rows], [arrivals[row] for row in rows]
+    ids = name_flights(table, legs, known, clock.now)
+    directory = _directory(table, ids, legs, sold_as)
+    if seats and directory:
+        from scenarios.airline.files.exports.inventory import join_seats
+
+        join_seats(table, ids, seats, directory, clock)
+    if "estimated_departure" in table.columns:
+        from scenarios.airline.files.exports.flight_times import delays_from_estimates
+
+        delays_from_estimates(table, legs, clock)
+    states = read_states(table)
     # A delay can carry a flight past a change of clocks, and the rules go by the clock when it really flies.
-    departs, arrives = (list(map(_delayed, moments, delays)) for moments in (departures, arrivals))
+    departs = list(map(_delayed, (leg.departure for leg in legs), states.delays))
+    arrives = list(map(_delayed, arrivals, states.delays))
     if terms:
-        _check_departed(table, statuses, departs, terms)
+        _check_departed(table, states.statuses, departs, terms)
+    origins, destinations = [leg.origin for leg in legs], [leg.destination for leg in legs]
     offsets = (
         local_offsets(table, "departure", departs, origins, clock),
         local_offsets(table, "arrival", arrives, destinations, clock),
     )
     times = (minutes(departs), minutes(arrives), *offsets)
-    states = [stated.status if stated else None for stated in statuses]
-    seats = zip(*free, strict=True)
-    flights = table.build(Flight, ids, origins, destinations, *times, seats, states, delays, stops, costs, diversions)
+    statuses = [stated.status if stated else None for stated in states.statuses]
+    state = (zip(*states.free, strict=True), statuses, states.delays, states.stops, states.costs, states.diversions)
+    flights = table.build(Flight, ids, origins, destinations, *times, *state)
     clocks = Clocks((*known, *flights), may_override=clock.utc_is_local)
     flights = tuple(
         replace(flight, diverted_offset=clocks.diverted_offset(flight)) if flight.diverted_to else flight
         for flight in flights
     )
-    return Schedule(flights, _by_id(table, ids, legs), None if table.faults else clocks)
+    check_twins(table, flights, legs)
+    _state_assumptions(table, states, ids, legs)
+    return Schedule(flights, directory, None if table.faults else clocks)
+
+
+def tidy(table: Table, *, has_seats_beside: bool = False) -> None:
+    """Restate an export's ways of giving seats and status in the clean columns. Safe to repeat."""
+    if table.is_tidy:
+        return
+    table.is_tidy = True
+    if table.layout.source.columns:
+        from scenarios.airline.files.exports.inventory import restate_inventory
+
+        restate_inventory(table)
+    if table.others:
+        from scenarios.airline.files.lookalikes import check_flight_columns
+
+        check_flight_columns(table, has_seats_beside=has_seats_beside)
+
+
+def read_states(table: Table) -> States:
+    statuses = read_statuses(table)
+    return States(
+        statuses,
+        read_diversions(table, statuses),
+        table.read("delay_minutes", whole_number(-limits.EARLY_MINUTES, limits.DELAY_MINUTES), 0),
+        table.read("stops", whole_number(0, limits.STOPS), 0),
+        table.read("seat_cost", whole_money(limits.SEAT_COST), 0),
+        [table.read(column, whole_number(-limits.SEATS, limits.SEATS), 0) for column in FREE],
+    )
+
+
+def _has_short_times(table: Table) -> bool:
+    times = map(str.strip, {*table.columns.get("departure", ()), *table.columns.get("arrival", ())})
+    return any(_SHORT_TIME.search(time) for time in times if len(time) != _ISO_LENGTH)
+
+
+def _read_legs(table: Table, clock: Clock) -> tuple[list[Leg], list[Moment | None]]:
+    numbers = [
+        name.replace(" ", "") if name and " " in name and designator(name) else name or "" for name in table.names()
+    ]
+    origins, destinations = table.read("origin", airport_code), table.read("destination", airport_code)
+    departures = read_times(table, "departure", origins, clock)
+    arrivals = read_times(table, "arrival", destinations, clock)
+    # A flight's date is that of its origin's clock. What is wrong with that is reported with its delay.
+    offsets = local_offsets(None, "departure", departures, origins, clock)
+    local = [
+        Moment(time.minute, offset or 0) if time else None for time, offset in zip(departures, offsets, strict=True)
+    ]
+    days = [int(day) if day else None for day in table.cells("stated_day")]
+    legs = list(map(Leg, origins, destinations, local, minutes(arrivals), numbers, days))
+    for row, leg in enumerate(legs):
+        _check_flight(table, row, leg)
+    return legs, arrivals
 
 
 def _delayed(moment: Moment | None, delay: int | None) -> Moment | None:
@@ -102,26 +193,43 @@ def _check_departed(
             table.fault(row, "status", cause, suggestion)
 
 
-def _check_flight(table: Table, row: int, name: str | None, leg: Leg, arrival: Moment | None) -> None:
-    if name and " " in name:
+def _check_flight(table: Table, row: int, leg: Leg) -> None:
+    if " " in (name := leg.number):
         cause = f"the id {quote(name)} holds a space, and spaces separate the flights of a booking"
         table.fault(row, "flight", cause, f"Write it as {quote(name.replace(' ', ''))}.")
     if leg.origin and leg.origin == leg.destination:
         table.fault(row, "destination", f"the flight starts and ends at {leg.origin}", "Correct one of the two.")
-    elif leg.departure and arrival:
+    elif leg.departure and leg.arrival is not None:
         suggestion = "Check both dates and offsets. Each time is local to its own airport."
-        if arrival.minute <= leg.departure.minute:
+        if leg.arrival <= leg.departure.minute:
             table.fault(row, "arrival", "the arrival is not after the departure", suggestion)
-        elif arrival.minute - leg.departure.minute > 60 * limits.FLIGHT_HOURS:
+        elif leg.arrival - leg.departure.minute > 60 * limits.FLIGHT_HOURS:
             table.fault(row, "arrival", f"the flight takes more than {limits.FLIGHT_HOURS} hours", suggestion)
 
 
-def _by_id(table: Table, ids: Sequence[str | None], legs: Sequence[Leg]) -> dict[str, Leg] | None:
+def _directory(
+    table: Table, ids: Sequence[str | None], legs: Sequence[Leg], sold_as: Mapping[str, Sequence[int]]
+) -> Directory | None:
     if None in ids or "flight" not in table.columns or any(len(row) == 1 for row in table.misshapen):
         return None
     # Bookings are not blamed for naming a flight whose own row is at fault.
     by_id = {cell.strip(): Leg() for row in table.misshapen for cell in row}
-    for name, leg in zip(ids, legs, strict=True):
-        key = (name or "").replace(" ", "")
-        by_id[key] = Leg() if key in by_id else leg
-    return by_id
+    by_id |= {(name or "").replace(" ", ""): leg for name, leg in zip(ids, legs, strict=True)}
+    return Directory(by_id, {number: [ids[row] or "" for row in rows] for number, rows in sold_as.items()})
+
+
+def _state_assumptions(table: Table, states: States, ids: Sequence[str | None], legs: Sequence[Leg]) -> None:
+    if "status" not in table.columns:
+        table.assume("no column gives a status, so no flight is cancelled")
+    if "delay_minutes" not in table.columns:
+        table.assume("no column gives a delay, so every flight is on time")
+    if lacking := [cabin for cabin, column in zip(CABINS, FREE, strict=True) if column not in table.columns]:
+        table.assume(f"no column gives free seats in {', '.join(lacking)}, so there are none")
+    late = (
+        name
+        for name, stated, delay in zip(ids, states.statuses, states.delays, strict=True)
+        if stated and stated.is_late and not delay
+    )
+    table.assume("a flight that is called delayed, by no number of minutes, is on time", late)
+    dated = (name for name, leg in zip(ids, legs, strict=True) if name != leg.number)
+    table.assume("a number that repeats has its date in its id", dated)

@@ -1,7 +1,7 @@
 """The `flights` and `cabin` cells of a booking."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate, chain, pairwise
 
@@ -10,8 +10,8 @@ from msgspec import Struct
 from scenarios.airline.domain.case import CABINS
 from scenarios.airline.files import limits
 from scenarios.airline.files.cells import identifier
+from scenarios.airline.files.directory import Directory
 from scenarios.airline.files.faults import BadCell, quote
-from scenarios.airline.files.flights import Leg
 from scenarios.airline.files.spelling import near_miss, plain
 
 TRIP_MARK = "/"
@@ -36,8 +36,8 @@ class BookedFlights(Struct, frozen=True, gc=False):
 class Itineraries:
     """Reads a booking's flights against those of flights.csv."""
 
-    def __init__(self, legs: Mapping[str, Leg]) -> None:
-        self._legs = legs
+    def __init__(self, directory: Directory) -> None:
+        self._directory, self._legs = directory, directory.legs
 
     def parse(self, text: str) -> BookedFlights:
         names = tuple(text.split())
@@ -62,7 +62,12 @@ class Itineraries:
         return ids
 
     def _find(self, word: str) -> str | None:
-        return word if word in self._legs else self._by_loose_id.get(_loose(word))
+        if word in self._legs:
+            return word
+        if _loose(word) in self._by_loose_id:
+            return self._by_loose_id[_loose(word)]
+        names = self._directory.named(word)
+        return self._directory.one_of(word, names) if names else None
 
     def _resolve(self, text: str) -> list[str]:
         """The ids and marks in a cell, where an id may be in another letter case, spaced inside, or punctuated."""
@@ -141,7 +146,7 @@ def _cabin_groups(text: str) -> tuple[str, ...]:
         typed = re.sub(rf"\b({name})(_?(CLASS|CABIN))?\b", letter, typed)
     letters = re.sub(r"[\s,;|+.>-]", "", typed)
     if not letters.strip(TRIP_MARK) or not set(letters) <= {*CABINS, TRIP_MARK}:
-        suggestion = "Use F (first), J (business), W (premium economy) or Y (economy), and not the fare class."
+        suggestion = "Use F (first), J (business), W (premium economy) or Y (economy), or map it under [values] cabin."
         raise BadCell(f"{quote(text)} is not a cabin", suggestion)
     return tuple(letters.split(TRIP_MARK))
 

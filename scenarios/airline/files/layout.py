@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from fnmatch import fnmatchcase
 from itertools import islice
 
 from msgspec import Struct
@@ -12,8 +13,30 @@ from scenarios.airline.files.spelling import fold, near_miss
 
 Row = list[str]
 
+OPEN = "?"  # In a description, a choice that its user has still to make.
+NO_OTHER_NAME = "(?!)"
+
 # Words in their own right. Beside the column that they resemble, they are the user's.
 _ORDINARY_WORDS = frozenset({"date", "flight", "passenger", "pier", "room", "booked", "reported", "arrived", "read"})
+
+
+class Source(Struct, frozen=True):
+    """What case.toml says of one table."""
+
+    file: Sequence[str] = ()  # Patterns.
+    sheet: Sequence[str] = ()
+    columns: Mapping[str, Sequence[str]] = {}  # The titles that each column comes from.
+    own: Sequence[str] = ()
+    times: str = "local"
+    dates: str = ""
+    twins: str = ""
+    values: Mapping[str, Mapping[str, str]] = {}
+    may_be_clean: bool = False  # The patterns match no file, so this is the table's usual one.
+
+    def is_own(self, title: str) -> bool:
+        return any(
+            fnmatchcase(title.strip().casefold(), own.casefold()) or fold(title) == fold(own) for own in self.own
+        )
 
 
 class Layout(Struct, frozen=True):
@@ -29,6 +52,11 @@ class Layout(Struct, frozen=True):
     rare: Mapping[str, str] = {}
     has_ids: bool = True
     has_common_name: bool = False  # Then the names of the user's other files may well contain it.
+    # Columns of exports. Each of the first comes with a pattern of titles by which it is known with no description.
+    recognised: Mapping[str, str] = {}
+    mappable: tuple[str, ...] = ()
+    joinable: Mapping[str, str] = {}  # Those that may come from several columns, and what goes between the parts.
+    source: Source = Source()
     is_partial: bool = False  # Then a row needs only its id.
 
     def for_changes(self) -> "Layout":
@@ -41,7 +69,17 @@ class Layout(Struct, frozen=True):
     def names(self, header: Sequence[str]) -> list[str | None]:
         """The column that each cell names, or None."""
         known = {fold(column): column for column in self.columns}
-        return [known.get(fold(cell)) for cell in header]
+        typed = list(map(fold, header))
+        if "flights" in known and "flights" not in typed:
+            known["flight"] = "flights"  # As a table of segments calls it.
+        known |= {fold(title): column for column, titles in self.source.columns.items() for title in titles}
+        known.pop("", None)
+        mapped = {fold(title) for titles in self.source.columns.values() for title in titles}
+        is_own = self.source.is_own
+        return [
+            None if name not in mapped and is_own(cell) else known.get(name)
+            for cell, name in zip(header, typed, strict=True)
+        ]
 
     def find_header(self, rows: Sequence[Row]) -> tuple[int, int]:
         """How many columns the likeliest header names, and its place among the rows."""
@@ -78,3 +116,17 @@ class Layout(Struct, frozen=True):
         if column not in self.optional or not re.search(self.optional[column], typed):
             return False
         return column not in self.rare or any(re.search(self.rare[column], fold(cell)) for cell in set(cells))
+
+
+def foreign_header(rows: Sequence[Row]) -> tuple[int, int]:
+    """How many titles the likeliest header has, whatever they are, and its place among the rows."""
+    best = (0, 0)
+    for index, row in enumerate(islice(rows, limits.TITLE_ROWS + 1)):
+        titles = [cell.strip() for cell in row if cell.strip()]
+        if len(titles) > max(1, best[0]):
+            if any(not re.search(r"[^\W\d]", title) or re.match(r"\d+[-/:.]", title) for title in titles):
+                if best[0]:
+                    break
+            else:
+                best = (len(titles), index)
+    return best

@@ -13,20 +13,23 @@ from scenarios.airline.domain.case import CABINS, Booking, Case, Crew, Flight, G
 from scenarios.airline.domain.clock import local_time
 from scenarios.airline.domain.rules import Rules
 from scenarios.airline.files.booking_times import BookingTimes
-from scenarios.airline.files.bookings import Manifest, read_bookings
+from scenarios.airline.files.bookings import BOOKINGS, Manifest, read_bookings
 from scenarios.airline.files.clocks import Clocks
-from scenarios.airline.files.flights import Leg, read_flights
+from scenarios.airline.files.directory import Directory, leg_of
+from scenarios.airline.files.exports import changes, travellers
+from scenarios.airline.files.flights import FLIGHTS, read_flights, tidy
 from scenarios.airline.files.itineraries import TRIP_MARK, marked_parts
+from scenarios.airline.files.lookalikes import check_booking_columns
 from scenarios.airline.files.network import read_ground, read_min_connections
 from scenarios.airline.files.places import check_airports
 from scenarios.airline.files.reader import CaseFolder, Opened, open_folder
 from scenarios.airline.files.resources import read_crews, read_gates, read_hotels
 from scenarios.airline.files.spelling import fold, visible
 from scenarios.airline.files.table import Table
-from scenarios.airline.files.times import Moment
 
 Item = TypeVar("Item", bound=Flight | Booking | Crew | Gate | Hotel)
 Cells = Mapping[str, object]
+Codeshares = Mapping[str, Sequence[str]]
 
 CLEAR = "-"
 # The fields of a booking that each column sets, other than its flights and cabins.
@@ -43,16 +46,18 @@ _BOOKING_FIELDS = {
 
 def read_partial(path: Path, base: CaseFolder) -> CaseFolder:
     """`base` with the folder's changes, or a CaseError. What they do not change is the same object as in `base`."""
-    opened, case = open_folder(path, base.description, base.case), base.case
+    opened, case = open_folder(path, base.description, base.case.flights, base.case), base.case
     terms, rulebook, clock = opened.terms or case.terms, opened.rulebook or case.rulebook, opened.clock
     tables = opened.tables
-    flights = _flights(opened, case)
+    flights, codeshares = case.flights, base.description.get("codeshares", {})
+    for name in filter(tables.__contains__, ("flights", "seats")):
+        flights, codeshares = _flights(opened, tables[name], flights, codeshares)
     clocks = Clocks(flights, may_override=clock.utc_is_local)
     network = _network(opened, case.network, clocks.changes(terms.now))
     bookings, columns, notes = case.bookings, base.columns, base.notes
-    if "bookings" in tables:
-        changed = _bookings(opened, case, flights, Rules(terms, rulebook, network))
-        bookings = _merged(bookings, changed.bookings)
+    if "bookings" in tables or "passengers" in tables:
+        changed, gone = _bookings(opened, case, flights, codeshares, Rules(terms, rulebook, network))
+        bookings = _merged([each for each in bookings if each.id not in gone] if gone else bookings, changed.bookings)
         columns, notes = _notes(base, changed)
 
     def on_clock(minute: int, airport: str) -> str:
@@ -73,7 +78,7 @@ def read_partial(path: Path, base: CaseFolder) -> CaseFolder:
     check_airports(tables, {code for flight in flights for code in (flight.origin, flight.lands_at)})
     opened.raise_faults()
     changed_case = Case(terms, rulebook, flights, bookings, crews, gates, hotels, network)
-    return CaseFolder(changed_case, columns, notes, opened.description)
+    return CaseFolder(changed_case, columns, notes, opened.to_keep(codeshares), base.assumed)
 
 
 def _changed(
@@ -118,7 +123,7 @@ def _complete(table: Table, olds: Sequence[Item | None], cells_of: Callable[[Ite
         table.keep([place for place in range(len(olds)) if place not in incomplete])
 
 
-def _merged(items: tuple[Item, ...], changed: Sequence[Item]) -> tuple[Item, ...]:
+def _merged(items: Sequence[Item], changed: Sequence[Item]) -> tuple[Item, ...]:
     new = {item.id: item for item in changed}
     merged = list(items)
     for place in [place for place, item in enumerate(items) if item.id in new]:
@@ -127,15 +132,29 @@ def _merged(items: tuple[Item, ...], changed: Sequence[Item]) -> tuple[Item, ...
     return (*merged, *new.values())
 
 
-def _flights(opened: Opened, case: Case) -> tuple[Flight, ...]:
-    if (table := opened.tables.get("flights")) is None:
-        return case.flights
-    olds = _find(table, case.flights)
+def _directory(flights: Sequence[Flight], codeshares: Codeshares) -> Directory:
+    return Directory({flight.id: leg_of(flight) for flight in flights}, codeshares)
+
+
+def _flights(
+    opened: Opened, table: Table, flights: tuple[Flight, ...], codeshares: Codeshares
+) -> tuple[tuple[Flight, ...], Codeshares]:
+    tidy(table)
+    table.layout = replace(FLIGHTS.for_changes(), source=table.layout.source)
+    directory, by_id = _directory(flights, codeshares), {flight.id: flight for flight in flights}
+    table.columns["id"] = ids = changes.match_flights(table, directory, opened.clock)
     # A diversion ends with its status.
-    restated = {old.id for old, cell in zip(olds, table.cells("status"), strict=True) if old and _undiverts(cell)}
-    _complete(table, olds, lambda old: _flight_cells(old) | ({"diverted_to": ""} if old.id in restated else {}))
-    changed = read_flights(table, opened.clock, opened.terms, case.flights).flights
-    return _merged(case.flights, changed)
+    restated = {name for name, cell in zip(ids, table.cells("status"), strict=True) if _undiverts(cell)}
+
+    def cells_of(old: Flight) -> Cells:
+        date = changes.date_of(directory, old.id, is_utc=table.layout.source.times == "utc")
+        return _flight_cells(old) | {"date": date} | ({"diverted_to": ""} if old.id in restated else {})
+
+    _complete(table, list(map(by_id.get, ids)), cells_of)
+    schedule = read_flights(table, opened.clock, opened.terms, flights)
+    added = schedule.directory.codeshares if schedule.directory else {}
+    codeshares = {**codeshares, **{number: sorted({*codeshares.get(number, ()), *added[number]}) for number in added}}
+    return _merged(flights, schedule.flights), codeshares
 
 
 def _undiverts(status: str) -> bool:
@@ -169,29 +188,58 @@ def _booking_cells(booking: Booking) -> Cells:
     }
 
 
-def _bookings(opened: Opened, case: Case, flights: Sequence[Flight], rules: Rules) -> Manifest:
-    table = opened.tables["bookings"]
-    legs = {
-        flight.id: Leg(flight.origin, flight.destination, Moment(flight.scheduled_departure, flight.origin_offset))
-        for flight in flights
+def _bookings(
+    opened: Opened, case: Case, flights: Sequence[Flight], codeshares: Codeshares, rules: Rules
+) -> tuple[Manifest, set[str]]:
+    """The bookings that change, and the ids of those that no longer hold a seat."""
+    directory, passengers = _directory(flights, codeshares), opened.tables.get("passengers")
+    table = opened.tables.get("bookings") or _with_no_rows(opened.tables["passengers"])
+    olds: dict[str, Booking] = {}
+    for each in filter(None, (table, passengers)):
+        found = _find(each, case.bookings)
+        olds |= {old.id: old for old in found if old}
+        each.columns["booking"] = [
+            old.id if old else cell for old, cell in zip(found, each.cells("booking"), strict=True)
+        ]
+    check_booking_columns(table, is_counted=passengers is not None)
+    gone = changes.change_segments(table, directory, opened.clock, olds)
+    if passengers:
+        changes.add_bookings(table, passengers)
+    table.keep([row for row, name in enumerate(table.cells("booking")) if name not in gone])
+    before = _unstated(table)
+    if passengers:
+        travellers.join_passengers(table, passengers, rules.rulebook, [*table.cells("booking"), *gone], olds)
+    unstated = _unstated(table)
+    _complete(table, list(map(olds.get, table.cells("booking"))), _booking_cells)
+    times = None if table.faults else BookingTimes(flights, rules)
+    manifest = read_bookings(table, directory, opened.clock, rules.rulebook, times)
+
+    def completed(new: Booking) -> Booking:
+        if (old := olds.get(new.id)) is None:
+            return new
+        kept = {field: getattr(old, field) for column in unstated[new.id] for field in _BOOKING_FIELDS[column]}
+        # The travellers who are listed add to a party, since the others may have needs and tiers too.
+        for column in before[new.id] - unstated[new.id] - {"passengers"}:
+            kept |= {field: max(getattr(old, field), getattr(new, field)) for field in _BOOKING_FIELDS[column]}
+            kept |= {"codes": tuple(sorted({*old.codes, *new.codes}))} if column == "needs" else {}
+        return replace(new, **kept)
+
+    return manifest._replace(bookings=tuple(map(completed, manifest.bookings))), gone
+
+
+def _with_no_rows(passengers: Table) -> Table:
+    table = passengers.part([])
+    table.layout, table.columns, table.others = BOOKINGS.for_changes(), {"booking": []}, []
+    return table
+
+
+def _unstated(table: Table) -> dict[str, set[str]]:
+    """The columns that each booking leaves empty."""
+    columns = {column: table.cells(column) for column in _BOOKING_FIELDS}
+    ids = table.cells("booking")
+    return {
+        name: {column for column, cells in columns.items() if not visible(cells[row])} for row, name in enumerate(ids)
     }
-    olds = _find(table, case.bookings)
-    kept = {
-        old.id: {
-            field: getattr(old, field)
-            for column, fields in _BOOKING_FIELDS.items()
-            if column not in table.columns or not visible(table.columns[column][row])
-            for field in fields
-        }
-        for row, old in enumerate(olds)
-        if old
-    }
-    _complete(table, olds, _booking_cells)
-    is_sound = not table.faults
-    manifest = read_bookings(
-        table, legs, opened.clock, rules.rulebook, BookingTimes(flights, rules) if is_sound else None
-    )
-    return manifest._replace(bookings=tuple(replace(each, **kept.get(each.id, {})) for each in manifest.bookings))
 
 
 def _notes(base: CaseFolder, changed: Manifest) -> tuple[tuple[str, ...], Mapping[str, tuple[str, ...]]]:

@@ -17,7 +17,12 @@ def check_airports(tables: Mapping[str, Table], known: Set[str] = frozenset()) -
 
     `known` are the airports of flights that are in the case but not in its tables.
     """
-    uses = [(table, *use) for name, table in tables.items() if name != "bookings" for use in _first_uses(table)]
+    uses = [
+        (table, *use)
+        for name, table in tables.items()
+        if name not in ("bookings", "seats", "passengers")
+        for use in _first_uses(table)
+    ]
     served = {*known, *(code for table, *_, code in uses if table.layout.name == "flights")}
     codes = {*known, *(code for *_, code in uses)}
     has_iata_codes = any(len(code) == 3 for code in codes)

@@ -11,21 +11,18 @@ from msgspec import Struct
 from scenarios.airline.domain.case import Case, Flight, Network, Terms
 from scenarios.airline.domain.rules import Rules
 from scenarios.airline.files.booking_times import BookingTimes
-from scenarios.airline.files.bookings import BOOKINGS, Manifest, read_bookings
+from scenarios.airline.files.bookings import Manifest, read_bookings, restate_bookings
 from scenarios.airline.files.faults import BadCell, CaseError, Fault
-from scenarios.airline.files.flights import FLIGHTS, Schedule, read_flights
-from scenarios.airline.files.folder import TABLE_SUFFIXES, find_file, list_folder, resembles
-from scenarios.airline.files.layout import Layout
-from scenarios.airline.files.network import AIRPORTS, GROUND, read_ground, read_min_connections
+from scenarios.airline.files.finding import open_tables
+from scenarios.airline.files.flights import Schedule, read_flights
+from scenarios.airline.files.folder import find_file, list_folder
+from scenarios.airline.files.network import read_ground, read_min_connections
 from scenarios.airline.files.places import check_airports
-from scenarios.airline.files.resources import CREWS, GATES, HOTELS, read_crews, read_gates, read_hotels
+from scenarios.airline.files.resources import read_crews, read_gates, read_hotels
 from scenarios.airline.files.settings import CaseSettings, read_settings
-from scenarios.airline.files.sheets import read_rows
-from scenarios.airline.files.table import Table
+from scenarios.airline.files.table import Findings, Table
 from scenarios.airline.files.times import Clock
 from scenarios.airline.rulebooks.rulebook import Rulebook
-
-_LAYOUTS = (FLIGHTS, BOOKINGS, CREWS, GATES, HOTELS, AIRPORTS, GROUND)
 
 
 class CaseFolder(Struct, frozen=True):
@@ -35,6 +32,7 @@ class CaseFolder(Struct, frozen=True):
     columns: tuple[str, ...]  # Their headers, as typed.
     notes: Mapping[str, tuple[str, ...]]  # Their cells by booking, unchanged. Empty if there are no such columns.
     description: dict[str, Any] = {}  # How its files are written, as JSON data. It serves later snapshots too.
+    assumed: tuple[str, ...] = ()  # What the files did not say, and how it was taken.
 
 
 class Opened(NamedTuple):
@@ -45,11 +43,17 @@ class Opened(NamedTuple):
     clock: Clock
     description: dict[str, Any]
     tables: dict[str, Table]
-    faults: list[Fault]
+    findings: Findings
 
     def raise_faults(self) -> None:
-        if self.faults:
-            raise CaseError(sorted(self.faults, key=lambda fault: (fault.file, fault.line or 0)))
+        if faults := dict.fromkeys(self.findings.faults):
+            raise CaseError(sorted(faults, key=lambda fault: (fault.file, fault.line or 0)))
+
+    def to_keep(self, codeshares: Mapping[str, Sequence[str]]) -> dict[str, Any]:
+        """The description, with what a partial folder must know of this one and cannot say itself."""
+        learnt = {"utc_is_local": self.clock.utc_is_local, "codeshares": codeshares}
+        kept = {key: value for key, value in self.description.items() if key not in learnt}
+        return kept | {key: value for key, value in learnt.items() if value}
 
 
 def read_case(folder: Path, description: Mapping[str, Any] | None = None, known: Sequence[Flight] = ()) -> CaseFolder:
@@ -58,37 +62,52 @@ def read_case(folder: Path, description: Mapping[str, Any] | None = None, known:
     For a later snapshot of a run, `description` serves where the folder has none, and `known` flights keep their ids.
     """
     with _collection_paused():
-        return _read(open_folder(folder, description or {}))
+        return _read(open_folder(folder, description or {}, known), known)
 
 
-def open_folder(folder: Path, description: Mapping[str, Any], base: Case | None = None) -> Opened:
+def open_folder(
+    folder: Path, description: Mapping[str, Any], known: Sequence[Flight], base: Case | None = None
+) -> Opened:
     """With `base`, the folder holds only changes to that case."""
     try:
         paths = list_folder(folder, is_partial=base is not None)
     except BadCell as problem:
         raise CaseError([problem.at(str(folder))]) from None
-    faults: list[Fault] = []
-    terms, rulebook, clock = _settings(paths, faults, description, base)
-    layouts = [layout.for_changes() for layout in _LAYOUTS] if base else _LAYOUTS
-    tables = {layout.name: table for layout in layouts if (table := _table(paths, layout, faults))}
-    if not (tables or faults or any(path.name.casefold() == "case.toml" for path in paths)):
-        cause = "the folder holds no case.toml and no table of a case"
-        faults.append(Fault(str(folder), None, None, cause, "Put the changed rows in flights.csv or bookings.csv."))
-    return Opened(terms, rulebook, clock, {"utc_is_local": True} if clock.utc_is_local else {}, tables, faults)
+    findings = Findings([], [])
+    terms, rulebook, clock, description = _settings(paths, findings.faults, description, base)
+    tables = open_tables(paths, description, findings, terms, known, is_partial=base is not None)
+    if (
+        base
+        and not (tables or findings.faults)
+        and (findings.assumed or not find_file(paths, "case", [".toml"], [], is_required=False))
+    ):
+        cause = "the folder holds no table of a case" + (
+            f". {findings.assumed[0]}" if findings.assumed else ", and no case.toml"
+        )
+        suggestion = (
+            "Put the changed rows in flights.csv or bookings.csv, or name the files as the run's description does."
+        )
+        findings.faults.append(Fault(str(folder), None, None, cause, suggestion))
+    return Opened(terms, rulebook, clock, dict(description), tables, findings)
 
 
-def _read(opened: Opened) -> CaseFolder:
-    terms, rulebook, clock, description, tables, faults = opened
-    flights, bookings, crews, gates, hotels, airports, ground = (tables.get(layout.name) for layout in _LAYOUTS)
-    schedule = read_flights(flights, clock, terms) if flights else Schedule()
+def _read(opened: Opened, known: Sequence[Flight]) -> CaseFolder:
+    terms, rulebook, clock, _, tables, (faults, assumed) = opened
+    flights, bookings, crews, gates, hotels, airports, ground = map(
+        tables.get, ("flights", "bookings", "crews", "gates", "hotels", "airports", "ground")
+    )
+    schedule = read_flights(flights, clock, terms, known, tables.get("seats")) if flights else Schedule()
     network = Network(
         read_min_connections(airports) if airports else {},
         read_ground(ground) if ground else {},
         schedule.clocks.changes(terms.now) if schedule.clocks and terms else {},
     )
     rules = Rules(terms, rulebook, network) if terms and rulebook and not faults else None
-    times = BookingTimes(schedule.flights, rules) if rules else None
-    manifest = read_bookings(bookings, schedule.legs, clock, rulebook, times) if bookings else Manifest()
+    manifest = Manifest()
+    if bookings:
+        restate_bookings(bookings, schedule.directory, clock, rulebook, tables.get("passengers"))
+        times = BookingTimes(schedule.flights, rules) if rules else None
+        manifest = read_bookings(bookings, schedule.directory, clock, rulebook, times)
     resources = (
         read_crews(crews, clock, schedule.clocks) if crews else (),
         read_gates(gates, clock) if gates else (),
@@ -100,49 +119,26 @@ def _read(opened: Opened) -> CaseFolder:
     assert terms
     assert rulebook
     case = Case(terms, rulebook, schedule.flights, manifest.bookings, *resources, network)
-    return CaseFolder(case, manifest.columns, manifest.notes, description)
+    description = opened.to_keep(schedule.directory.codeshares if schedule.directory else {})
+    return CaseFolder(case, manifest.columns, manifest.notes, description, tuple(assumed))
 
 
 def _settings(
     paths: Sequence[Path], faults: list[Fault], description: Mapping[str, Any], base: Case | None
 ) -> CaseSettings:
-    standing = CaseSettings()
+    standing = CaseSettings(description=description)
     if base:
-        standing = CaseSettings(
-            base.terms, base.rulebook, Clock(base.terms.now, description.get("utc_is_local", False))
-        )
+        clock = Clock(base.terms.now, description.get("utc_is_local", False))
+        standing = CaseSettings(base.terms, base.rulebook, clock, description)
     if path := find_file(paths, "case", [".toml"], faults, is_required=base is None):
         try:
             return read_settings(path, faults, standing)
         except BadCell as problem:
+            # It may describe the tables, and without that they would be at fault throughout.
+            if not any(each.stem.casefold() == "flights" for each in paths):
+                raise CaseError([problem.at(path.name)]) from None
             faults.append(problem.at(path.name))
     return standing
-
-
-def _table(paths: Sequence[Path], layout: Layout, faults: list[Fault]) -> Table | None:
-    candidates = [path for path in paths if _may_hold(path, layout)]
-    if path := find_file(candidates, layout.name, TABLE_SUFFIXES, faults, is_required=layout.is_required):
-        try:
-            return Table(path, layout, faults)
-        except BadCell as problem:
-            faults.append(problem.at(path.name))
-    return None
-
-
-def _may_hold(path: Path, layout: Layout) -> bool:
-    """Whether a file could be this table, under its own name or a wrong one."""
-    stem = path.stem.strip().casefold()
-    if stem in ("case", *(other.name for other in _LAYOUTS)):
-        return stem == layout.name
-    if not layout.has_common_name:
-        return True
-    # `ground staff.csv` is the user's own, and `ground (1).csv` is not. The header tells which.
-    if path.suffix.casefold() not in TABLE_SUFFIXES or not resembles(path, layout.name, TABLE_SUFFIXES):
-        return False
-    try:
-        return layout.find_header(read_rows(path, layout)[0])[0] == len(layout.required)
-    except BadCell:
-        return False
 
 
 @contextmanager

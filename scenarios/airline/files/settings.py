@@ -1,8 +1,8 @@
 """case.toml."""
 
 import os
-from collections.abc import Callable
-from datetime import date
+from collections.abc import Callable, Mapping
+from datetime import date, datetime
 from decimal import Decimal
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,8 +13,10 @@ from scenarios.airline.domain.case import Terms
 from scenarios.airline.files import limits
 from scenarios.airline.files.cells import hours_as_minutes, identifier, money, whole_number, yes_or_no
 from scenarios.airline.files.dates import parse_time
+from scenarios.airline.files.description import HEADINGS, merged, read_description
 from scenarios.airline.files.document import Document
 from scenarios.airline.files.faults import BadCell, Fault, quote
+from scenarios.airline.files.layout import OPEN
 from scenarios.airline.files.rulebook_file import read_rulebook
 from scenarios.airline.files.spelling import did_you_mean, fold, visible
 from scenarios.airline.files.times import Clock, ambiguous_date, to_moment
@@ -29,9 +31,12 @@ class CaseSettings(NamedTuple):
     terms: Terms | None = None
     rulebook: Rulebook | None = None
     clock: Clock = Clock()
+    description: Mapping[str, Any] = {}
 
 
-def _now(text: str) -> int:
+def parse_now(text: str) -> datetime:
+    if text == OPEN:
+        raise BadCell("the choice is left open", _WRITE_NOW)
     spelling = parse_time(text)
     if len(spelling.readings) > 1:
         raise ambiguous_date(text, spelling)
@@ -39,7 +44,7 @@ def _now(text: str) -> int:
         raise BadCell(f"{quote(text)} does not give the year in full", _WRITE_NOW)
     if spelling.readings[0].tzinfo is None:
         raise BadCell(f"{quote(text)} has no UTC offset, and belongs to no one airport", _WRITE_NOW)
-    return to_moment(spelling.readings[0]).minute
+    return spelling.readings[0]
 
 
 def _budget(text: str) -> int | None:
@@ -55,7 +60,7 @@ def _stopover(text: str) -> int:
 # Each key, with the name that its value goes by from here on, and how to read it.
 _KEYS: dict[str, tuple[str, Callable[[str], object]]] = {
     "name": ("name", identifier),
-    "now": ("now", _now),
+    "now": ("now", lambda text: to_moment(parse_now(text)).minute),
     "rules": ("rules", str),
     "min_connection_minutes": ("min_connection", whole_number(0, limits.CONNECTION_MINUTES)),
     "max_connection_hours": ("max_connection", hours_as_minutes),
@@ -93,7 +98,10 @@ def read_settings(path: Path, faults: list[Fault], standing: CaseSettings) -> Ca
         rulebook = _rulebook(values.pop("rules", "us"), path.parent, document, typed_keys.get("rules", "rules"))
     clock = Clock(values.get("now"), values.pop("utc_is_local", standing.clock.utc_is_local))
     values.setdefault("name", os.fsencode(path.parent.resolve().name).decode(errors="replace"))
-    return CaseSettings(Terms(**values) if "now" in values else None, rulebook, clock)
+    own = {fold(typed): read_description(document, typed) for typed in document.values if fold(typed) in HEADINGS}
+    return CaseSettings(
+        Terms(**values) if "now" in values else None, rulebook, clock, merged(standing.description, own)
+    )
 
 
 def _match_keys(document: Document, *, needs_now: bool) -> dict[str, str]:
@@ -107,9 +115,12 @@ def _match_keys(document: Document, *, needs_now: bool) -> dict[str, str]:
             document.fault([typed], f"{key} is set twice", "Delete one of the lines.")
         elif key:
             typed_keys[key] = typed
-        else:
+        elif fold(typed) not in HEADINGS:
             may_hold_now |= isinstance(value, date) or (isinstance(value, dict) and "now" in value)
-            suggestion = f"{did_you_mean(typed, _KEYS)}The keys, under no [heading], are {', '.join(_KEYS)}."
+            suggestion = (
+                f"{did_you_mean(typed, [*_KEYS, *HEADINGS])}The keys, under no [heading], are {', '.join(_KEYS)}. "
+                f"The headings are {', '.join(HEADINGS)}."
+            )
             document.fault([typed], f"{quote(typed)} is not a known key", suggestion)
     if needs_now and "now" not in typed_keys and not may_hold_now:
         document.fault(["now"], "the key is missing", _WRITE_NOW)

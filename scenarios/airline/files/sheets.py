@@ -11,7 +11,7 @@ from pathlib import Path
 from scenarios.airline.files import limits
 from scenarios.airline.files.faults import BadCell, quote
 from scenarios.airline.files.folder import WORKBOOK_SUFFIXES, read_bytes, read_text, too_large
-from scenarios.airline.files.layout import Layout, Row
+from scenarios.airline.files.layout import Layout, Row, foreign_header
 from scenarios.airline.files.spelling import fold
 
 _DELIMITERS = ",;\t|"
@@ -48,16 +48,18 @@ def _text_rows(text: str, layout: Layout) -> tuple[list[Row], Sequence[int]]:
 
 def _punctuation(head: str, layout: Layout) -> tuple[str, bool]:
     """The delimiter that gives the best header, and whether a space follows it there."""
-    best = (0, _DELIMITERS[0], False)
+    best = ((0, 0), _DELIMITERS[0], False)
     for delimiter in filter(head.__contains__, _DELIMITERS):
         rows = list(islice(csv.reader(io.StringIO(head, newline=""), delimiter=delimiter), limits.TITLE_ROWS + 1))
         named, index = layout.find_header(rows)
-        if named > best[0]:
-            best = (named, delimiter, any(cell.startswith(" ") for cell in rows[index][1:]))
+        width, index = (0, index) if named else foreign_header(rows)
+        if (named, width) > best[0]:
+            best = ((named, width), delimiter, any(cell.startswith(" ") for cell in rows[index][1:]))
     return best[1:]
 
 
-def _workbook_rows(path: Path, layout: Layout) -> list[Row]:
+def read_sheets(path: Path, layout: Layout) -> dict[str, list[Row]]:
+    """The one that is described or has the table's name, or else all."""
     # Imported here because most cases hold no workbook.
     from zipfile import BadZipFile, ZipFile
 
@@ -70,7 +72,11 @@ def _workbook_rows(path: Path, layout: Layout) -> list[Row]:
             if (size := sum(part.file_size for part in archive.infolist())) > limits.UNPACKED_WORKBOOK_BYTES:
                 raise too_large(f"the workbook unpacks to {size:,} bytes", limits.UNPACKED_WORKBOOK_BYTES)
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        names = [name for name in workbook.sheet_names if fold(name) == layout.name] or workbook.sheet_names
+        wanted = list(map(fold, layout.source.sheet or [layout.name]))
+        names = [name for name in workbook.sheet_names if fold(name) in wanted]
+        if layout.source.sheet and not names:
+            raise BadCell(f"the workbook has no sheet {quote(layout.source.sheet[0])}", "Correct sheet in case.toml.")
+        names = names or workbook.sheet_names
         sheets = {}
         for name in names:
             sheet = workbook.get_sheet_by_name(name, load_merged_cells=tells_merges)
@@ -82,11 +88,20 @@ def _workbook_rows(path: Path, layout: Layout) -> list[Row]:
     except BaseException as error:  # A panic in the library's Rust is no Exception.
         cause = f"the file cannot be opened as a workbook ({quote(str(error))})"
         raise BadCell(cause, "Save it again without a password, or as CSV.") from None
+    return sheets
+
+
+def _workbook_rows(path: Path, layout: Layout) -> list[Row]:
+    sheets = read_sheets(path, layout)
     named = {name: layout.find_header(rows)[0] for name, rows in sheets.items()}
-    tables = [name for name in sheets if named[name] >= len(layout.required)]
+    tables = [
+        name
+        for name in sheets
+        if named[name] >= max(len(layout.required), *named.values()) or named[name] >= len(layout.required) > 2
+    ]
     if len(tables) > 1:
         cause = f"the sheets {quote(tables[0])} and {quote(tables[1])} both hold {layout.name}"
-        raise BadCell(cause, f"Put them all on one sheet, and call it {layout.name}.")
+        raise BadCell(cause, f"Put them on one sheet called {layout.name}, or name the sheet in case.toml.")
     return sheets[max(named, key=named.__getitem__)] if sheets else []
 
 

@@ -1,7 +1,7 @@
 """Columns of times: from what is written, and the airport, to an instant and the local clock."""
 
-from collections.abc import Callable, Hashable, Sequence, Set
-from datetime import datetime, timedelta
+from collections.abc import Callable, Collection, Hashable, Sequence
+from datetime import UTC, datetime, timedelta
 from typing import NamedTuple, TypeVar
 
 from scenarios.airline.domain.airports import EPOCH, MINUTE, find_zone, zone_offset
@@ -42,20 +42,23 @@ def read_instants(
     if column not in table.columns:
         return [None] * len(places)
     spellings = {text: spelling for text, spelling in table.read_distinct(column, parse_time).items() if spelling}
-    orders = {spelling.order for spelling in spellings.values()} - {None}
+    order = date_order(table, spellings.values(), clock if table.layout.name == "flights" else Clock())
+    if any(spelling.readings[0].tzinfo is None for spelling in spellings.values()):
+        is_utc = table.layout.source.times == "utc"
+        table.assume(f"a time with no offset is {'in UTC' if is_utc else 'on the clock of its airport'}")
 
     def convert(text: str, place: Place | None = None) -> Moment | None:
         if (spelling := spellings.get(text)) is None:
             return None
-        time = _choose(text, spelling, orders)
+        time = choose_reading(text, spelling, order, table.layout.name)
+        if time.tzinfo is None and table.layout.source.times == "utc":
+            time = time.replace(tzinfo=UTC)
         if time.tzinfo is None:
             if place is None or locate is None:
                 return None
             time = locate(text, time, place)
         moment = to_moment(time)
-        if spelling.has_short_year and clock.now is not None and abs(moment.minute - clock.now) > _SHORT_YEAR_REACH:
-            cause = f"{quote(text)} reads as {time:%Y-%m-%d}, more than a year from now"
-            raise BadCell(cause, "Write the year first and in full.")
+        check_year(text, spelling, time, moment.minute, clock)
         return moment
 
     cells = table.cells(column)
@@ -71,7 +74,7 @@ def read_times(table: Table, column: str, airports: Sequence[str | None], clock:
 
 
 def local_offsets(
-    table: Table, column: str, moments: Sequence[Moment | None], airports: Sequence[str | None], clock: Clock
+    table: Table | None, column: str, moments: Sequence[Moment | None], airports: Sequence[str | None], clock: Clock
 ) -> list[int | None]:
     """What the airport's clocks read at each moment. The written offset counts only where the zone is unknown."""
     offsets = [moment.offset if moment else None for moment in moments]
@@ -85,8 +88,9 @@ def local_offsets(
         elif moment and airport and moment.offset == 0:
             unknown.append(row)
     # A column that is in UTC for airports that are not tells nothing of the clock at an unknown one.
-    for row in unknown if is_in_utc else ():
+    for row in unknown if is_in_utc and table else ():
         cause = f"the time is in UTC, and the local clock at {airports[row]} is not known"
+        assert table
         table.fault(row, column, cause, "Write it with the local offset, or set utc_is_local = true in case.toml.")
     return offsets
 
@@ -95,13 +99,41 @@ def minutes(moments: Sequence[Moment | None]) -> list[int | None]:
     return [moment.minute if moment else None for moment in moments]
 
 
-def _choose(text: str, spelling: Spelling, orders: Set[str | None]) -> datetime:
-    """The one reading, or the one in the order of day and month that the rest of the column proves."""
-    if len(spelling.readings) == 1 or orders == {"month first"}:
+def date_order(table: Table, spellings: Collection[Spelling], clock: Clock) -> str:
+    """Which comes first, the day or the month: as described, as the table's dates prove, or as `now` shows."""
+    proved = {spelling.order for spelling in spellings if spelling.order}
+    table.date_orders |= proved
+    if described := table.layout.source.dates:
+        return described
+    if orders := proved or table.date_orders:
+        return next(iter(orders)) if len(orders) == 1 else ""
+    if clock.now is None or not (doubtful := [each.readings for each in spellings if len(each.readings) > 1]):
+        return ""
+    today = (EPOCH + clock.now * MINUTE).date()
+    ages = [{(today - readings[place].date()).days for readings in doubtful} for place in (0, 1)]
+    for order, own, other in zip(("month first", "day first"), ages, ages[::-1], strict=True):
+        if own & {0, 1} and all(abs(age) > 7 for age in other):
+            table.date_orders.add(order)
+            table.assume(f"dates are {order}, since only so do they hold the day of now")
+            return order
+    return ""
+
+
+def choose_reading(text: str, spelling: Spelling, order: str, table: str) -> datetime:
+    if len(spelling.readings) == 1 or order == "month first":
         return spelling.readings[0]
-    if orders == {"day first"}:
+    if order == "day first":
         return spelling.readings[1]
-    raise ambiguous_date(text, spelling)
+    problem = ambiguous_date(text, spelling)
+    raise BadCell(
+        problem.cause, f'{problem.suggestion} Or say in case.toml: [{table}] dates = "day first" or "month first".'
+    )
+
+
+def check_year(text: str, spelling: Spelling, time: datetime, minute: int, clock: Clock) -> None:
+    if spelling.has_short_year and clock.now is not None and abs(minute - clock.now) > _SHORT_YEAR_REACH:
+        cause = f"{quote(text)} reads as {time:%Y-%m-%d}, more than a year from now"
+        raise BadCell(cause, "Write the year first and in full.")
 
 
 def ambiguous_date(text: str, spelling: Spelling) -> BadCell:

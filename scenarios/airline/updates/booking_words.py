@@ -179,7 +179,7 @@ class OneBooking:
             needs = parse_needs(codes, self.part.world.rulebook)
         name = self._meant(None)[0]
         booking, is_none = self.trips[name].booking, codes.strip().casefold() == "none"
-        if not (any(needs) or is_none):
+        if not (any(getattr(needs, need) for need in NEEDS) or is_none):
             raise BadInput(f"--needs: {codes!r} gives no priority. Give a code such as MEDA, UMNR or WCHR, or `none`.")
         changed = booking if is_none else needs
         said = replace(

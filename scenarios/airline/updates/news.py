@@ -25,6 +25,8 @@ class ChangedRows(Struct, frozen=True, tag="partial"):
     bookings: tuple[tuple[Booking | None, Booking], ...] = ()
     notes: dict[str, dict[str, str]] = {}  # By booking and column.
     may_remove: bool = False
+    gone: tuple[str, ...] = ()  # The bookings whose segments are all dead.
+    description: dict[str, Any] | None = None  # If the folder adds to it.
 
 
 class FlightWord(Struct, frozen=True, tag="flight"):

@@ -79,7 +79,9 @@ def take_rows(stored: StoredCase, sent: ChangedRows) -> None:
     settings = replace(_patched(heading.settings, was, wanted), terms=terms)
     columns = tuple(title for cells in sent.notes.values() for title in cells if title not in heading.columns)
     columns = heading.columns + tuple(dict.fromkeys(columns))
-    stored.heading = replace(heading, settings=settings, columns=columns)
+    stored.heading = replace(
+        heading, settings=settings, columns=columns, description=sent.description or heading.description
+    )
 
     flights = stored.flights.get(new.id for _, new in sent.flights)
     for old, new in sent.flights:
@@ -88,7 +90,10 @@ def take_rows(stored: StoredCase, sent: ChangedRows) -> None:
         flights[new.id] = replace(each, flight=flight, exported=None if exported == flight else exported)
     stored.flights.put(flights)
 
-    families = stored.families.get(map(family_of, [*(new.id for _, new in sent.bookings), *sent.notes]))
+    families = stored.families.get(map(family_of, [*(new.id for _, new in sent.bookings), *sent.notes, *sent.gone]))
+    for reference in sent.gone:
+        if family := families.get(name := family_of(reference)):
+            families[name] = replace(family, rows=tuple(row for row in family.rows if row.id != reference))
     for before, booking in sent.bookings:
         family = families.get(name := family_of(booking.id)) or Family()
         rows = {row.id: row for row in family.rows}

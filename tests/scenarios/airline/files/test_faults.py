@@ -46,7 +46,7 @@ from scenarios.airline.files.reader import read_case
         ("bookings.csv", 3, "needs", "yes", "'YES' is not an SSR code"),
         ("bookings.csv", 3, "needs", "?", "is not an SSR code"),
         ("bookings.csv", 3, "needs", "#N/A", "a spreadsheet's error"),
-        ("flights.csv", 6, "flight", "TM 30", "holds a space"),
+        ("flights.csv", 8, "flight", "the red-eye", "holds a space"),
         ("flights.csv", 6, "flight", "", "the cell is empty"),
         ("flights.csv", 4, "flight", "TM20", "already the id on line 3"),
         ("flights.csv", 6, "status", "cancelld", "Did you mean cancelled?"),
@@ -76,7 +76,7 @@ def test_a_bad_cell(folder, file, line, column, value, cause):
     ("file", "column", "title"),
     [
         *[("bookings.csv", "needs", title) for title in ("neds", "need", "SSR", "Special needs", "Needs (SSR)")],
-        ("bookings.csv", "flights", "flight"),
+        ("bookings.csv", "flights", "flihgts"),
         ("bookings.csv", "passengers", "pax"),
         ("bookings.csv", "passengers", "passenger"),
         ("bookings.csv", "deadline", "dedline"),

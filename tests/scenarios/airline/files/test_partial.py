@@ -77,7 +77,7 @@ def test_settings_and_resources(desk_day, change):
         ({"flights": "flight,staus\nTM10,cancelled"}, "'staus' is not a known column, but looks like status"),
         ({"bookings": "booking,needs\nAAA111,UNMR"}, "bookings.csv line 2, column needs: 'UNMR'"),
         ({"bookings": "booking,flights\nAAA111,XX1"}, "no flight 'XX1'"),
-        ({}, "holds no case.toml and no table"),
+        ({}, "holds no table of a case, and no case.toml"),
     ],
 )
 def test_faults(folder, change, files, message):

@@ -1,0 +1,1 @@
+"""What only an airline's own exports need. A clean case imports none of it."""

@@ -1,0 +1,1 @@
+"""`tarmac init --from`: a first description of exports that nobody has described."""
