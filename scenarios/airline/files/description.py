@@ -41,6 +41,7 @@ def read_description(document: Document, heading: str) -> dict[str, Any]:
                 continue
             if value == OPEN:
                 _ask(document, [heading, key])
+                sound |= {key: _CHOICES[key][0]} if key in _CHOICES else {}  # So that no cell is blamed for it.
             elif key == "columns":
                 sound[key] = _columns(document, heading, LAYOUTS[fold(heading)])
             else:

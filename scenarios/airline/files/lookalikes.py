@@ -100,9 +100,11 @@ def unclaimed(table: Table) -> Iterator[tuple[str, Sequence[str]]]:
 
 
 def holds_statuses(cells: Sequence[str]) -> bool:
+    """Whether it tells of a cancellation or a diversion, in words that we may not be able to read."""
     values = filled(cells)[:_SAMPLE]
     known = readable(values, parse_status)
-    return 2 * len(known) >= len(values) and any(each in (Stated("cancelled"), Stated("diverted")) for each in known)
+    is_plain = any(each in (Stated("cancelled"), Stated("diverted")) for each in known)
+    return is_plain or any(len(value) > 3 and vocabulary.DISRUPTED.search(fold(value)) for value in values)
 
 
 def holds_party_sizes(title: str, cells: Sequence[str]) -> bool:
@@ -123,11 +125,16 @@ def holds_cabins(title: str, cells: Sequence[str]) -> bool:
         return False
     if is_called("cabin", title):
         return True
-    is_sex = {value.upper() for value in values} <= {"F", "M"} and re.search("sex|gender|title", fold(title))
-    is_flag = {value.upper() for value in values} <= {"Y", "N", "F", "M", "T"} and len(known) < len(values)
-    return 2 * len(known) > len(values) and not (
-        is_sex or is_flag or re.search("seat|gate|term|name|initial", fold(title))
-    )
+    letters = {value.upper() for value in values}
+    if re.search("seat|gate|term|name|initial|sex|gender|title|zone|group|code|type|stat", fold(title)) and len(
+        known
+    ) < len(values):
+        return False
+    if all(len(letter) == 1 and letter.isalpha() for letter in letters):
+        # Y and N are a flag, and F and M a sex. Among other letters, C, J, W or Y makes them classes.
+        is_other = letters <= {"Y", "N"} or letters <= {"F", "M"} or letters <= {"T", "F"}
+        return not is_other and not letters.isdisjoint("CJWY") and not re.search("seat|gate|term|initial", fold(title))
+    return 2 * len(known) > len(values)
 
 
 def _lacks(table: Table, *columns: str) -> bool:

@@ -20,7 +20,7 @@ class Stated(NamedTuple):
 _WORDS = {
     Stated("scheduled"): (
         "scheduled sched sch skd planned ontime early estimated expected retimed "
-        "active operating confirmed checkin gateopen boarding finalcall gateclosed"
+        "normal open ok active operating confirmed checkin gateopen boarding finalcall gateclosed"
     ),
     Stated("scheduled", is_late=True): "delayed delay dly dlyd dla late",
     Stated("scheduled", has_left=True): "departed dep airborne enroute inair inflight landed arrived arr flown",

@@ -52,21 +52,25 @@ SEATED_TYPES = frozenset(
 TITLES = {
     "passengers": (
         "(total|tot|num|no|nb|nbr|n|number|numberof|noof|count|qty)?"
-        "(pax|psgrs?|passengers?|travell?ers?|guests?|persons?|people|seats|adults?|adt)"
+        "(pax|psgrs?|passengers?|travell?ers?|guests?|person(s|en|nes|as)?|pasajeros|passagers|people|seats|adults?|adt)"
         "(cnt|count|ct|qty|no|num|nb|nbr|number|total|tot|booked|held|inparty)?"
         "|(party|group|grp|pnr)(size|count|cnt|qty)?|(number|no|num|nbr)inparty|nip|headcount|qty|quantity"
     ),
     "cabin": (
         "(booked|bkd|bkg|booking|travel|service|fare|seat|res)?"
-        "(cabin|cbn|class|cls|cos|compartment|cmpt?|rbd)(ofservice|class|type|name)?(cd|code)?"
+        "(cabin[ae]?|kabine|cbn|class|[ck]lass?e|cls|cos|compartment|cmpt?|rbd)(ofservice|class|type|name)?(cd|code)?"
     ),
     "needs": ".*ssr.*|special(service|assistance|need|request|req|handling|name).*",
-    "tier": ".*tier.*|(ff|ffp|fqtv|loyalty|elite|member|membership|frequentflyer)(status|level|lvl)",
+    "tier": "vielflieger|.*tier.*|(ff|ffp|fqtv|loyalty|elite|member|membership|frequentflyer)(status|level|lvl)",
     "segment_status": ".*(action|advice|status|stat|sts).*",
-    "status": ".*(status|state|sts|stat)(cd|code)?",
+    "status": ".*(status|state|sts|stat|statut|stato|estado|zustand)(cd|code)?",
     "cancelled": "(is|was|flight|flt)?(cancell?(ed|ation)?|cnl|cxl|cncl|cnx|canx)(flag|flg|ind|indicator|yn)?",
     "estimated_departure": "etd|(est|estimated|expected|revised|new)(dep|departure)(time|datetime|dt|local)?",
 }
+# In a flight's status, in the languages that exports most often come in.
+DISRUPTED = re.compile(
+    r"^(cancel|canc|cnl|cxl|cnx|ann?ul|geannul|storn|gestrichen|ausgefallen|divert|desvi|umgeleit|dérout)"
+)
 # Small whole numbers that are no count of passengers or of seats.
 OTHER_NUMBERS = re.compile(
     "seq|seg|leg|coupon|cpn|order|bag|piece|age$|tier|level|row|seat(no|num)|stop|trip|prio|rank|score|zone|gate|term|day|"
@@ -81,7 +85,7 @@ _CABINS = {
 }
 _SEAT_COUNTS: dict[SeatCount, str] = {
     "other": "oversold|overbook|waitl|standby|fare|price|cost|cd$|code|pct|percent|factor|checked|boarded|infant",
-    "free": "avail|avl|avbl|free|unsold|open|remain|left|empty|vacant|spare",
+    "free": "avail|avl|avbl|free|frei|libre|dispon|unsold|open|remain|left|empty|vacant|spare",
     "booked": "book|bkd|sold|pax|occupied|reserved|load",
     "capacity": "cap|total|config|cfg|auth|physical|max|install|seatcount|saleable",
 }

@@ -35,9 +35,7 @@ def test_a_run_keeps_its_description_for_partial_and_later_exports(tarmac, tmp_p
     later = shutil.copytree(EXAMPLE, tmp_path / "later")
     (later / "case.toml").write_text('now = 2026-03-14T05:30:00+05:30\nrules = "rulebook.toml"')
     inventory = next(later.glob("INV-*"))
-    lines = [
-        line for line in inventory.read_text().splitlines() if not line.startswith(("INV-ZZ-15105", "INV-ZZ-15103"))
-    ]
+    lines = [line for line in inventory.read_text().splitlines() if not line.startswith("INV-ZZ-15105")]
     inventory.write_text("\n".join(lines).replace("14:10,Scheduled", "14:10,Cancelled"))
     tarmac("update", "zz", later)
     assert plan()["PRTC43"] == "ZZ105-14MAR"

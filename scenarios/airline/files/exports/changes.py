@@ -34,7 +34,7 @@ def match_flights(table: Table, directory: Directory, clock: Clock) -> list[str]
             "" if len(directory.named(cell)) == 1 else date
             for cell, date in zip(table.cells("flight"), dates, strict=True)
         ]
-    days = read_days(table, "date" if "date" in table.columns else "departure", dates, clock)
+    days = read_days(table, "date" if "date" in table.columns else "departure", dates, clock, directory)
 
     def find(key: tuple[str, Day | None, str]) -> str:
         text, day, origin = plain(key[0]), key[1], plain(key[2]).upper()

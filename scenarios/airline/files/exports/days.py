@@ -1,13 +1,13 @@
 """A column of dates, with or without times of day."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence, Set
 from contextlib import suppress
 from datetime import datetime, timedelta
 
 from scenarios.airline.domain.case import DAY
 from scenarios.airline.files.dates import Spelling, parse_time
-from scenarios.airline.files.directory import MONTHS, Day
+from scenarios.airline.files.directory import MONTHS, Day, Directory
 from scenarios.airline.files.faults import BadCell, quote
 from scenarios.airline.files.spelling import plain
 from scenarios.airline.files.table import Table
@@ -21,17 +21,35 @@ def midnight(day: int) -> datetime:
     return _EPOCH + timedelta(days=day)
 
 
-def read_days(table: Table, column: str, cells: Sequence[str], clock: Clock) -> list[Day | None]:
+def day_of(time: datetime) -> int:
+    return (time.replace(tzinfo=None) - _EPOCH).days
+
+
+def order_of_flights(spellings: Iterable[Spelling], flown: Set[int | None]) -> str:
+    """The order of day and month that gives days with flights, if the other gives none."""
+    doubtful = [each.readings for each in spellings if len(each.readings) > 1]
+    orders = enumerate(("month first", "day first"))
+    fitting = [order for place, order in orders if any(day_of(readings[place]) in flown for readings in doubtful)]
+    return fitting[0] if len(fitting) == 1 else ""
+
+
+def read_days(
+    table: Table, column: str, cells: Sequence[str], clock: Clock, directory: Directory | None = None
+) -> list[Day | None]:
     """Of `cells`, which stand in `column`. None for an empty one."""
     parsed = table.derive(column, cells, lambda cell: parse_day(cell, clock.now) if cell.strip() else None)
     spellings = {cell: spelling for cell, spelling in dict(zip(cells, parsed, strict=True)).items() if spelling}
-    order = date_order(table, spellings.values(), clock)
+    flown = {leg.day for leg in directory.legs.values()} if directory else set()
+    order = date_order(table, spellings.values(), Clock())
+    if not order and (order := order_of_flights(spellings.values(), flown)):
+        table.assume(f"dates are {order}, since only so are they days of the flights")
+    order = order or date_order(table, spellings.values(), clock)
 
     def convert(cell: str) -> Day | None:
         if (spelling := spellings.get(cell)) is None:
             return None
         time = choose_reading(cell, spelling, order, table.layout.name)
-        day = (time.replace(tzinfo=None) - _EPOCH).days
+        day = day_of(time)
         check_year(cell, spelling, time, day * DAY, clock)
         return Day(day, time.utcoffset() == timedelta() if time.tzinfo else table.layout.source.times == "utc")
 

@@ -10,7 +10,7 @@ from scenarios.airline.files.directory import Directory, flight_number
 from scenarios.airline.files.exports.days import read_days
 from scenarios.airline.files.exports.lookup import Reference, find_legs, references
 from scenarios.airline.files.faults import quote
-from scenarios.airline.files.flights import FLIGHTS, read_states, tidy
+from scenarios.airline.files.flights import FLIGHTS, FREE, read_states, tidy
 from scenarios.airline.files.itineraries import parse_cabins
 from scenarios.airline.files.spelling import visible
 from scenarios.airline.files.table import Table
@@ -37,7 +37,7 @@ def restate_inventory(table: Table) -> None:
 
 def join_seats(table: Table, ids: Sequence[str | None], seats: Table, directory: Directory, clock: Clock) -> None:
     """Write the cells of a table of seats into the rows of their flights."""
-    tidy(seats)
+    tidy(seats, has_seats_beside=any(column in table.columns for column in FREE))
     before = len(table.faults)
     read_states(seats)
     found = seat_rows(seats, directory, clock)
@@ -56,7 +56,7 @@ def join_seats(table: Table, ids: Sequence[str | None], seats: Table, directory:
 
 def seat_rows(seats: Table, directory: Directory, clock: Clock) -> dict[str, int]:
     """The row for each flight that has one."""
-    days = read_days(seats, "date", seats.cells("date"), clock)
+    days = read_days(seats, "date", seats.cells("date"), clock, directory)
     keys = [
         None if cell.strip() and not key[1] else key
         for key, cell in zip(references(seats, "flight", days), seats.cells("date"), strict=True)

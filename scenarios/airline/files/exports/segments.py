@@ -8,7 +8,7 @@ from itertools import pairwise
 from scenarios.airline.files import limits
 from scenarios.airline.files.cells import whole_number
 from scenarios.airline.files.directory import Day, Directory, designator
-from scenarios.airline.files.exports.days import parse_day, read_days
+from scenarios.airline.files.exports.days import day_of, parse_day, read_days
 from scenarios.airline.files.exports.lookup import Reference, find_legs, references
 from scenarios.airline.files.exports.travellers import count_travellers, highest_tier
 from scenarios.airline.files.faults import BadCell, quote
@@ -56,7 +56,7 @@ def resolve_flights(table: Table, directory: Directory, clock: Clock) -> None:
     if not {"date", "origin"} & table.columns.keys():
         return
     dates, is_strict = table.cells("date"), "origin" in table.layout.source.columns
-    days = read_days(table, "date", dates, clock)
+    days = read_days(table, "date", dates, clock, directory)
     keys = references(table, "flights", days)
 
     def resolve(key: tuple[str, Day | None, str, str]) -> str:
@@ -172,7 +172,7 @@ def _dates_are_of_flights(table: Table, directory: Directory, clock: Clock) -> b
     for cell, date in sample:
         names = directory.named(cell) or directory.named((cell.split() or [""])[0])
         spellings = [parse_day(date, clock.now)] if readable([date], lambda text: parse_day(text, clock.now)) else []
-        days = {time.toordinal() - _EPOCH for spelling in spellings for time in spelling.readings}
+        days = {day_of(time) for spelling in spellings for time in spelling.readings}
         agree += any(directory.legs[name].day in days for name in names)
     is_plain = fold(table.titles["date"]) != "date" or len(set(table.cells("booking"))) < len(table.lines)
     if 2 * agree < len(sample) and not is_plain:
@@ -245,6 +245,3 @@ def _in_order(
 
 def _first_of_each(rows: Iterable[int], found: dict[int, Sequence[str] | None]) -> Iterable[int]:
     return {tuple(found[row] or ()): row for row in reversed(list(rows))}.values()
-
-
-_EPOCH = 719_163  # The ordinal of 1 January 1970.

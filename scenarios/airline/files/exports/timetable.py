@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from scenarios.airline.domain.case import DAY, Flight, Terms
 from scenarios.airline.files import limits
 from scenarios.airline.files.directory import DATED_ID, day_label
-from scenarios.airline.files.exports.days import midnight, parse_day
+from scenarios.airline.files.exports.days import day_of, parse_day
 from scenarios.airline.files.exports.ssim import HEADER, Wanted, expand
 from scenarios.airline.files.faults import BadCell
 from scenarios.airline.files.folder import read_text
@@ -56,9 +56,7 @@ def _wanted(terms: Terms, tables: Mapping[str, Table], known: Sequence[Flight]) 
     other_days = {flight.scheduled_departure // DAY for flight in known}
     for date in dates:
         try:
-            other_days.update(
-                (time.replace(tzinfo=None) - midnight(0)).days for time in parse_day(date, terms.now).readings
-            )
+            other_days.update(map(day_of, parse_day(date, terms.now).readings))
         except BadCell:
             continue  # Refused where it stands.
     # An airline's code can end in a digit, so each ending of a run of digits may be the number.

@@ -2,7 +2,7 @@
 
 import re
 
-from scenarios.airline.files.guessing.draft import Draft, Guess, as_toml
+from scenarios.airline.files.guessing.draft import Draft, Guess, choices_of
 from scenarios.airline.files.guessing.profiles import Column, Export
 from scenarios.airline.files.lookalikes import holds_cabins, holds_party_sizes
 from scenarios.airline.files.needs import holds_needs
@@ -82,7 +82,7 @@ def guess_party(draft: Draft) -> None:
     ):
         draft.leave_open(
             "passengers",
-            " or ".join(f"{as_toml(each.title)} ({each.examples})" for each in maybe) + ", or delete this line",
+            f"{choices_of(maybe)}, or else delete this line",
         )
     guess_traveller(draft, has_types="traveller" in draft.columns)
 
@@ -118,6 +118,15 @@ def guess_traveller(draft: Draft, *, has_types: bool) -> None:
         )
     )
     draft.choose("tier", tiers)
+
+
+def guess_repeated_travellers(draft: Draft) -> None:
+    """A table of requests has a traveller once for each."""
+    names = draft.export.where(lambda each: each.values and each.says(_NAME) and not each.says("special|ssr"))
+    if names and {"booking", "needs"} <= draft.taken.keys():
+        people = list(zip(*(each.cells for each in (draft.taken["booking"], *names)), strict=True))
+        if len(set(people)) < len(set(zip(people, draft.taken["needs"].cells, strict=True))):
+            draft.columns["traveller"] = Guess([each.title for each in names], "Some travellers have several rows.")
 
 
 def guess_contacts(draft: Draft) -> None:

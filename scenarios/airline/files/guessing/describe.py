@@ -5,17 +5,14 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from scenarios.airline.files.description import LAYOUTS
-from scenarios.airline.files.exports.days import parse_day
-from scenarios.airline.files.exports.flight_times import date_in
 from scenarios.airline.files.faults import BadCell, CaseError, Fault
 from scenarios.airline.files.finding import is_ssim
 from scenarios.airline.files.guessing import bookings, flights
 from scenarios.airline.files.guessing.draft import Draft, Guess, write_description
 from scenarios.airline.files.guessing.profiles import Column, Export, profile
-from scenarios.airline.files.guessing.values import guess_date_order, guess_values
+from scenarios.airline.files.guessing.values import dates_in, guess_date_order, guess_values
 from scenarios.airline.files.layout import OPEN
 from scenarios.airline.files.spelling import fold
-from scenarios.airline.files.vocabulary import readable
 
 _RESOURCES = ("crews", "gates", "hotels", "airports", "ground")
 
@@ -46,12 +43,14 @@ def describe(paths: Sequence[Path], neighbours: Sequence[str], today: datetime, 
             bookings.guess_party(draft)
         elif name in ("flights", "seats"):
             flights.guess_state(draft)
-        guess_date_order(draft)
+        guess_date_order(draft, drafts["flights"])
+    flights.ask_for_status([drafts[name] for name in ("flights", "seats") if name in drafts])
     if passengers := drafts.get("passengers"):
         key = drafts["bookings"].taken.get("booking")
         joins = passengers.export.where(lambda each: key and each.shares(key) > 0.5)
         passengers.choose("booking", joins or bookings.locators(passengers.export), is_required=True)
         bookings.guess_traveller(passengers, has_types=True)
+        bookings.guess_repeated_travellers(passengers)
         bookings.guess_contacts(passengers)
     unused = [export for export in exports if all(export is not draft.export for draft in drafts.values())]
     names = [*neighbours, *(path.name for path in paths)]
@@ -200,7 +199,10 @@ def _has_seats(export: Export) -> bool:
 def _adds_to(export: Export, timetable: Export) -> bool:
     """Whether it gives a state that the timetable lacks, for flights that can be told apart."""
     is_joined = flights.flight_numbers(export) or _key(export, timetable)
-    return bool(is_joined and _state(export).columns.keys() - _state(timetable).columns.keys() - {"flight"})
+    is_by_period = export.where(lambda each: each.holds_dates and each.says(r"\b(end|until|till)\b|discont"))
+    return bool(
+        is_joined and not is_by_period and _state(export).columns.keys() - _state(timetable).columns.keys() - {"flight"}
+    )
 
 
 def _says_of_travellers(export: Export) -> int:
@@ -211,13 +213,8 @@ def _says_of_travellers(export: Export) -> int:
 
 def _now(drafts: dict[str, Draft], today: datetime) -> Guess:
     """This very moment, if the exports are of today."""
-    columns = [draft.taken[name] for draft in drafts.values() for name in ("date", "departure") if name in draft.taken]
-    texts = sorted({date_in(value) for column in columns for value in column.values[:2000]})
-    days = sorted(
-        each.readings[0].date()
-        for each in readable(texts, lambda text: parse_day(text, None))
-        if len(each.readings) == 1
-    )
+    spellings = [each for draft in drafts.values() for each in dates_in(draft).values()]
+    days = sorted(each.readings[0].date() for each in spellings if len(each.readings) == 1)
     if today.date() in days and days[0] >= (today - timedelta(days=3)).date():
         return Guess(today.isoformat(timespec="seconds"), "The moment of planning. This is when the file was written.")
     example = f"{days[0] if days else today.date()}T06:00:00{today.isoformat()[-6:]}"

@@ -43,7 +43,7 @@ class Draft:
         if left and all(column.cells == left[0].cells for column in left):
             self.take(name, left[0])
         elif left:
-            self.leave_open(name, " or ".join(f"{as_toml(each.title)} ({each.examples})" for each in left))
+            self.leave_open(name, choices_of(left))
         elif is_required:
             self.columns[name] = Guess(OPEN, "No column looks like it.")
 
@@ -77,6 +77,10 @@ def write_description(
     for column, guesses in values.items():
         lines += _section(f"values.{column}", guesses)
     return "\n".join(lines) + "\n"
+
+
+def choices_of(columns: Sequence[Column]) -> str:
+    return " or ".join(f"{as_toml(each.title)} ({each.examples})" for each in columns)
 
 
 def as_toml(value: object) -> str:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from scenarios.airline.files.cells import yes_or_no
-from scenarios.airline.files.guessing.draft import Draft, Guess, as_toml
+from scenarios.airline.files.guessing.draft import Draft, Guess, as_toml, choices_of
 from scenarios.airline.files.guessing.profiles import Column, Export
 from scenarios.airline.files.lookalikes import holds_cabins, holds_statuses
 from scenarios.airline.files.spelling import fold
@@ -28,9 +28,7 @@ _MEANINGS = {
 
 
 def flight_numbers(export: Export) -> list[Column]:
-    named = export.where(
-        lambda each: each.says(_FLIGHT) and not each.says("date|time|stat|count|type|dist|dur|leg|seq")
-    )
+    named = export.where(lambda each: each.says(_FLIGHT) and not each.says("date|time|stat|count|typ|dist|dur|leg|seq"))
     numbers = [each for each in named if each.holds_flights or (each.numbers and max(each.numbers) < 10_000)]
     return numbers or export.where(
         lambda each: each.holds_flights and not each.says("pnr|loc|ref|book|conf|id$|ff|member|key")
@@ -145,6 +143,17 @@ def guess_state(draft: Draft) -> None:
         )
     draft.choose("stops", where(lambda each: each.numbers and each.says("stops")))
     _guess_seats(draft)
+
+
+def ask_for_status(drafts: Sequence[Draft]) -> None:
+    """With no status, nothing is cancelled. Some column of a few words may well give it."""
+    if any({"status", "cancelled"} & draft.columns.keys() for draft in drafts):
+        return
+    for draft in drafts:
+        few = [each for each in draft.export.columns if 1 < len(each.values) < 9 and each not in draft.used]
+        words = [each for each in few if each.mostly(lambda text: text.replace(" ", "").isalpha(), 1)]
+        if words := [each for each in words if not each.holds_airports and not each.says("day|name|city|typ|carrier")]:
+            draft.leave_open("status", f"{choices_of(words)}, or else delete this line")
 
 
 def guess_operator(draft: Draft) -> None:

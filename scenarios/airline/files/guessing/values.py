@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 
 from scenarios.airline.files.bookings import parse_tier
 from scenarios.airline.files.dates import Spelling
-from scenarios.airline.files.exports.days import parse_day
+from scenarios.airline.files.exports.days import day_of, order_of_flights, parse_day
 from scenarios.airline.files.exports.flight_times import date_in
 from scenarios.airline.files.exports.travellers import parse_type
 from scenarios.airline.files.guessing.draft import Draft, Guess
@@ -55,24 +55,30 @@ def guess_values(drafts: Mapping[str, Draft]) -> dict[str, dict[str, Guess]]:
     return {column: found for column, found in guesses.items() if found}
 
 
-def guess_date_order(draft: Draft) -> None:
-    texts = {
-        date_in(value)
-        for name in ("date", "departure", "arrival")
-        if name in draft.taken
-        for value in draft.taken[name].values[:2000]
-    }
-    spellings = readable(sorted(texts), lambda text: parse_day(text, None))
-    if not any(each.order or len(each.readings) > 1 for each in spellings):
+def dates_in(draft: Draft) -> dict[str, Spelling]:
+    columns = [draft.taken[name] for name in ("date", "departure", "arrival") if name in draft.taken]
+    texts = sorted({date_in(value) for column in columns for value in column.values[:2000]})
+    return {text: spelling for text in texts for spelling in readable([text], lambda each: parse_day(each, None))}
+
+
+def guess_date_order(draft: Draft, timetable: Draft) -> None:
+    """Also where these files prove it, since the next snapshot's may not."""
+    dates = dates_in(draft)
+    if not any(each.order or len(each.readings) > 1 for each in dates.values()):
         return
-    spreads = {order: _spread(spellings, place) for place, order in enumerate(("month first", "day first"))}
-    if len(proved := {each.order for each in spellings if each.order}) == 1:
-        draft.settings["dates"] = Guess(proved.pop(), "Some dates can be read no other way.")
+    spreads = {order: _spread(dates.values(), place) for place, order in enumerate(("month first", "day first"))}
+    theirs = timetable.settings.get("dates", Guess("")).value
+    flown = {day_of(each.readings[-(theirs == "day first")]) for each in dates_in(timetable).values()}
+    if len(proved := {each.order for each in dates.values() if each.order}) == 1:
+        guess = Guess(proved.pop(), "Some dates can be read no other way.")
+    elif draft is not timetable and theirs != OPEN and (order := order_of_flights(dates.values(), flown)):
+        guess = Guess(order, "Only so are they days of the flights.")
     elif not proved and min(spreads.values()) < _SPREAD_DAYS < max(spreads.values()):
         evidence = f"They then lie within {min(spreads.values()) + 1} days, and otherwise {max(spreads.values()) + 1}."
-        draft.settings["dates"] = Guess(min(spreads, key=spreads.__getitem__), evidence)
+        guess = Guess(min(spreads, key=spreads.__getitem__), evidence)
     else:
-        draft.settings["dates"] = Guess(OPEN, f'Is {min(texts - {""})} "day first" or "month first"?')
+        guess = Guess(OPEN, f'Is {min(dates)} "day first" or "month first"?')
+    draft.settings["dates"] = guess
 
 
 def _spread(spellings: Iterable[Spelling], place: int) -> int:

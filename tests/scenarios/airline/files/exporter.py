@@ -232,12 +232,15 @@ class Exporter:
         ):
             is_shared = self.shape["has_codeshares"] and self.draw.random() < 0.3
             yield {
-                **{"RECLOC": booking.id, "SEG_SEQ": place, "ACTION_CD": status, "COS_CD": CABIN_WORDS[cabin]},
-                **{
-                    "CARRIER_CD": "YY" if is_shared else "ZZ",
-                    "FLT_NUM": f"7{number(first)[2:]:0>3}" if is_shared else self._digits(first),
-                },
-                **{"DEP_DT": self._date(leaves(first)), "ORIG_CD": first.origin, "DEST_CD": last.destination},
+                "RECLOC": booking.id,
+                "SEG_SEQ": place,
+                "ACTION_CD": status,
+                "COS_CD": CABIN_WORDS[cabin],
+                "CARRIER_CD": "YY" if is_shared else "ZZ",
+                "FLT_NUM": f"7{number(first)[2:]:0>3}" if is_shared else self._digits(first),
+                "DEP_DT": self._date(leaves(first)),
+                "ORIG_CD": first.origin,
+                "DEST_CD": last.destination,
             }
 
     def _travellers(self, booking):

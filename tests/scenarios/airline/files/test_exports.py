@@ -78,6 +78,11 @@ def test_times_of_day(read, row, expected):
             {"flights": TIMETABLE.replace("status", "operated_as").replace(",,1", ",ZZ9,1")},
             "has no flight 'ZZ9' from JFK",
         ),
+        (
+            {"flights": TIMETABLE.replace("status", "Lage").replace(",,1", ",annulliert,1")},
+            "'Lage' .* looks like status",
+        ),
+        ({"bookings": "booking,flights,Kl\nA,ZZ30,M\nB,ZZ30,C"}, "'Kl' .* looks like cabin"),
         ({"bookings": "booking,flights,Anzahl\nA,ZZ30,3"}, "'Anzahl' .* looks like passengers"),
         ({"bookings": "booking,flights,COS_CD\nA,ZZ30,K"}, "'COS_CD' .* looks like cabin"),
         ({"bookings": "booking,flights,Klasse\nA,ZZ30,Business"}, "'Klasse' .* looks like cabin"),

@@ -1,4 +1,4 @@
-"""Files in the shapes that release 0.1.0 misread or refused. Each gives the right plan, or a refusal that leads to it."""
+"""Files that release 0.1.0 misread or refused. Each gives the right plan, or a refusal that leads to it."""
 
 import pytest
 
