@@ -13,7 +13,7 @@ from scenarios.airline.domain.airports import EPOCH, find_zone, zone_offset
 from scenarios.airline.domain.case import Booking, Case, Crew, Flight
 from scenarios.airline.files.bookings import BOOKINGS
 from scenarios.airline.files.clocks import readings
-from scenarios.airline.files.flights import FLIGHTS
+from scenarios.airline.files.flight_columns import FLIGHTS
 from scenarios.airline.files.itineraries import TRIP_MARK, marked_parts
 from scenarios.airline.files.layout import Layout
 from scenarios.airline.files.needs import ASSISTANCE, MEDICAL, MINOR

@@ -11,7 +11,7 @@ from scenarios.airline.files.booking_times import BookingTimes
 from scenarios.airline.files.cells import hours_as_minutes, whole_number, yes_or_no
 from scenarios.airline.files.directory import Directory
 from scenarios.airline.files.faults import BadCell, quote
-from scenarios.airline.files.flights import DATE_TITLES
+from scenarios.airline.files.flight_columns import DATE_TITLES
 from scenarios.airline.files.folder import too_large
 from scenarios.airline.files.itineraries import BookedFlights, Itineraries, parse_cabins
 from scenarios.airline.files.layout import Layout
@@ -65,30 +65,6 @@ class Manifest(NamedTuple):
     bookings: tuple[Booking, ...] = ()
     columns: tuple[str, ...] = ()
     notes: Mapping[str, tuple[str, ...]] = {}
-
-
-def restate_bookings(
-    table: Table, directory: Directory | None, clock: Clock, rulebook: Rulebook | None, passengers: Table | None
-) -> None:
-    """From an export's rows to one for each booking."""
-    if table.others:
-        from scenarios.airline.files.lookalikes import check_booking_columns
-
-        check_booking_columns(table, is_counted=passengers is not None)
-    ids = table.cells("booking")
-    if table.columns.keys() <= set(BOOKINGS.columns) and not passengers and len(set(ids)) == len(ids):
-        return
-    from scenarios.airline.files.exports import segments, travellers
-
-    segments.drop_unheld(table, segments.read_holdings(table))
-    if directory is None or not directory.legs or "flights" not in table.columns:
-        table.keep(list({name: row for row, name in enumerate(table.cells("booking"))}.values()))
-        return
-    itineraries = Itineraries(directory)
-    segments.resolve_flights(table, directory, clock)
-    segments.join_segments(table, directory, lambda text: itineraries.parse(text).flights)
-    if passengers:
-        travellers.join_passengers(table, passengers, rulebook, ids)
 
 
 def read_bookings(

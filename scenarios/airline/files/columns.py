@@ -2,22 +2,22 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
 
 from scenarios.airline.files import limits
 from scenarios.airline.files.faults import quote
-from scenarios.airline.files.layout import OPEN, Layout, Row
+from scenarios.airline.files.layout import OPEN, Layout, Row, how_to_map, listed_titles
 from scenarios.airline.files.spelling import did_you_mean, fold, visible
-
-if TYPE_CHECKING:
-    from scenarios.airline.files.table import Table
+from scenarios.airline.files.table import Findings, Table
 
 _AIRPORTS = ("origin", "destination", "diverted_to", "airport", "clock_airport", "from", "to")
-_TITLES_LISTED = 40
 
 
-def name_columns(table: "Table", header: Row, columns: Sequence[Sequence[str]]) -> None:
-    layout = table.layout
+def named_table(file: str, rows: list[Row], lines: Sequence[int], layout: Layout, findings: Findings) -> Table:
+    """Raises BadCell if the rows have no header."""
+    table = Table(file, rows, lines, layout, findings)
+    # A table starts with every column as the user's own.
+    layout, header, columns = table.layout, [title for title, _ in table.others], [cells for _, cells in table.others]
+    table.others = []
     taken = _take_described(table, header, columns)
     unknown = []
     for place, (title, name, cells) in enumerate(zip(header, layout.names(header), columns, strict=True)):
@@ -38,9 +38,10 @@ def name_columns(table: "Table", header: Row, columns: Sequence[Sequence[str]]) 
         if name not in table.columns and name not in table.misnamed:
             suggestion = f"The file has {listed_titles(header)}. Add it, or {how_to_map(layout, name, 'ITS_TITLE')}."
             table.fault(None, name, "the column is missing", suggestion)
+    return table
 
 
-def refuse_lookalike(table: "Table", title: str, meant: str, cause: str = "", caution: str = "") -> None:
+def refuse_lookalike(table: Table, title: str, meant: str, cause: str = "", caution: str = "") -> None:
     """A column that may be `meant` must be mapped, or listed as the user's own."""
     table.misnamed.add(meant)
     cause = cause or f"{quote(title)} is not a known column, but looks like {meant}"
@@ -51,16 +52,7 @@ def refuse_lookalike(table: "Table", title: str, meant: str, cause: str = "", ca
     table.fault(None, visible(title)[: limits.ID_LENGTH], cause, f"{caution}{remedy}. {own}")
 
 
-def how_to_map(layout: Layout, column: str, title: str) -> str:
-    return f'map it in case.toml: [{layout.name}] columns = {{ {column} = "{visible(title)}" }}'
-
-
-def listed_titles(header: Row) -> str:
-    titles = [visible(title)[: limits.ID_LENGTH] for title in header if visible(title)]
-    return ", ".join(titles[:_TITLES_LISTED]) + ", ..." * (len(titles) > _TITLES_LISTED)
-
-
-def _take_described(table: "Table", header: Row, columns: Sequence[Sequence[str]]) -> set[int]:
+def _take_described(table: Table, header: Row, columns: Sequence[Sequence[str]]) -> set[int]:
     """Gives the places of the columns that the description maps."""
     layout, folded, taken = table.layout, list(map(fold, header)), set()
     for column, titles in layout.source.columns.items():
@@ -92,7 +84,7 @@ def _joined(layout: Layout, column: str, parts: Sequence[Sequence[str]]) -> Sequ
     return list(map(texts.__getitem__, rows))
 
 
-def _place_unknown(table: "Table", title: str, cells: Sequence[str]) -> None:
+def _place_unknown(table: Table, title: str, cells: Sequence[str]) -> None:
     layout, typed = table.layout, fold(title)
     if not layout.source.is_own(title):
         named = (column for column, pattern in layout.recognised.items() if re.fullmatch(pattern, typed))
@@ -115,7 +107,7 @@ def _map_for(layout: Layout, column: str) -> Mapping[str, str]:
     return values.get("airport" if column in _AIRPORTS else column, {})
 
 
-def _mapped(table: "Table", column: str, cells: Sequence[str], values: Mapping[str, str]) -> list[str]:
+def _mapped(table: Table, column: str, cells: Sequence[str], values: Mapping[str, str]) -> list[str]:
     loose = {key.casefold().strip(): value for key, value in values.items()}
 
     def find(text: str) -> str:

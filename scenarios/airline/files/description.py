@@ -6,7 +6,7 @@ from typing import Any
 from scenarios.airline.files.bookings import BOOKINGS, PASSENGERS, parse_tier
 from scenarios.airline.files.document import Document
 from scenarios.airline.files.faults import BadCell, quote
-from scenarios.airline.files.flights import FLIGHTS, SEATS
+from scenarios.airline.files.flight_columns import FLIGHTS, SEATS
 from scenarios.airline.files.itineraries import parse_cabins
 from scenarios.airline.files.layout import OPEN, Layout, Source
 from scenarios.airline.files.network import AIRPORTS, GROUND

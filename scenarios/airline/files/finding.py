@@ -9,6 +9,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from scenarios.airline.domain.case import Flight, Terms
+from scenarios.airline.files.columns import named_table
 from scenarios.airline.files.description import LAYOUTS, source_of
 from scenarios.airline.files.faults import BadCell, Fault, quote
 from scenarios.airline.files.folder import TABLE_SUFFIXES, find_file, resembles
@@ -52,7 +53,7 @@ def open_tables(
 
                     table = open_ssim(path, layout, findings, terms, tables, known)
                 else:
-                    table = Table(path.name, *read_rows(path, layout), layout, findings)
+                    table = named_table(path.name, *read_rows(path, layout), layout, findings)
             except BadCell as problem:
                 findings.faults.append(problem.at(path.name))
                 continue

@@ -9,11 +9,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from scenarios.airline.files import limits
-from scenarios.airline.files.spelling import fold, near_miss
+from scenarios.airline.files.spelling import fold, near_miss, visible
 
 Row = list[str]
 
 OPEN = "?"  # In a description, a choice that its user has still to make.
+_TITLES_LISTED = 40
 NO_OTHER_NAME = "(?!)"
 
 # Words in their own right. Beside the column that they resemble, they are the user's.
@@ -130,3 +131,12 @@ def foreign_header(rows: Sequence[Row]) -> tuple[int, int]:
             else:
                 best = (len(titles), index)
     return best
+
+
+def how_to_map(layout: Layout, column: str, title: str) -> str:
+    return f'map it in case.toml: [{layout.name}] columns = {{ {column} = "{visible(title)}" }}'
+
+
+def listed_titles(header: Row) -> str:
+    titles = [visible(title)[: limits.ID_LENGTH] for title in header if visible(title)]
+    return ", ".join(titles[:_TITLES_LISTED]) + ", ..." * (len(titles) > _TITLES_LISTED)

@@ -17,7 +17,8 @@ from scenarios.airline.files.bookings import BOOKINGS, Manifest, read_bookings
 from scenarios.airline.files.clocks import Clocks
 from scenarios.airline.files.directory import Directory, leg_of
 from scenarios.airline.files.exports import changes, travellers
-from scenarios.airline.files.flights import FLIGHTS, read_flights, tidy
+from scenarios.airline.files.flight_columns import FLIGHTS
+from scenarios.airline.files.flights import read_flights, tidy
 from scenarios.airline.files.itineraries import TRIP_MARK, marked_parts
 from scenarios.airline.files.lookalikes import check_booking_columns
 from scenarios.airline.files.network import read_ground, read_min_connections

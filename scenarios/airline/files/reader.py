@@ -11,11 +11,13 @@ from msgspec import Struct
 from scenarios.airline.domain.case import Case, Flight, Network, Terms
 from scenarios.airline.domain.rules import Rules
 from scenarios.airline.files.booking_times import BookingTimes
-from scenarios.airline.files.bookings import Manifest, read_bookings, restate_bookings
+from scenarios.airline.files.bookings import BOOKINGS, Manifest, read_bookings
+from scenarios.airline.files.directory import Directory
 from scenarios.airline.files.faults import BadCell, CaseError, Fault
 from scenarios.airline.files.finding import open_tables
 from scenarios.airline.files.flights import Schedule, read_flights
 from scenarios.airline.files.folder import find_file, list_folder
+from scenarios.airline.files.itineraries import Itineraries
 from scenarios.airline.files.network import read_ground, read_min_connections
 from scenarios.airline.files.places import check_airports
 from scenarios.airline.files.resources import read_crews, read_gates, read_hotels
@@ -105,7 +107,7 @@ def _read(opened: Opened, known: Sequence[Flight]) -> CaseFolder:
     rules = Rules(terms, rulebook, network) if terms and rulebook and not faults else None
     manifest = Manifest()
     if bookings:
-        restate_bookings(bookings, schedule.directory, clock, rulebook, tables.get("passengers"))
+        _restate_bookings(bookings, schedule.directory, clock, rulebook, tables.get("passengers"))
         times = BookingTimes(schedule.flights, rules) if rules else None
         manifest = read_bookings(bookings, schedule.directory, clock, rulebook, times)
     resources = (
@@ -121,6 +123,30 @@ def _read(opened: Opened, known: Sequence[Flight]) -> CaseFolder:
     case = Case(terms, rulebook, schedule.flights, manifest.bookings, *resources, network)
     description = opened.to_keep(schedule.directory.codeshares if schedule.directory else {})
     return CaseFolder(case, manifest.columns, manifest.notes, description, tuple(assumed))
+
+
+def _restate_bookings(
+    table: Table, directory: Directory | None, clock: Clock, rulebook: Rulebook | None, passengers: Table | None
+) -> None:
+    """From an export's rows to one for each booking."""
+    if table.others:
+        from scenarios.airline.files.lookalikes import check_booking_columns
+
+        check_booking_columns(table, is_counted=passengers is not None)
+    ids = table.cells("booking")
+    if table.columns.keys() <= set(BOOKINGS.columns) and not passengers and len(set(ids)) == len(ids):
+        return
+    from scenarios.airline.files.exports import segments, travellers
+
+    segments.drop_unheld(table, segments.read_holdings(table))
+    if directory is None or not directory.legs or "flights" not in table.columns:
+        table.keep(list({name: row for row, name in enumerate(table.cells("booking"))}.values()))
+        return
+    itineraries = Itineraries(directory)
+    segments.resolve_flights(table, directory, clock)
+    segments.join_segments(table, directory, lambda text: itineraries.parse(text).flights)
+    if passengers:
+        travellers.join_passengers(table, passengers, rulebook, ids)
 
 
 def _settings(

@@ -11,10 +11,9 @@ from msgspec.structs import replace
 from scenarios.airline.domain.wording import listed
 from scenarios.airline.files import limits
 from scenarios.airline.files.cells import MANGLED_ID, identifier
-from scenarios.airline.files.columns import how_to_map, listed_titles, name_columns
 from scenarios.airline.files.faults import BadCell, Fault, quote
 from scenarios.airline.files.folder import too_large
-from scenarios.airline.files.layout import Layout, Row, Source, foreign_header
+from scenarios.airline.files.layout import Layout, Row, Source, foreign_header, how_to_map, listed_titles
 from scenarios.airline.files.spelling import fold, visible
 
 Key = TypeVar("Key", bound=Hashable)
@@ -75,7 +74,7 @@ class Table:
         if len(body) > layout.most_rows:
             raise too_large(f"the file has {len(body):,} {layout.name}", layout.most_rows)
         cells, width = list(chain.from_iterable(body)), len(header)
-        name_columns(self, header, [cells[index::width] for index in range(width)])
+        self.others = [(title, cells[index::width]) for index, title in enumerate(header)]
         self._check_titles(rows[:top], lines, places, width)
 
     def fault(self, row: int | None, column: str | None, cause: str, suggestion: str) -> None:

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from scenarios.airline.domain.case import CABINS
 from scenarios.airline.files import limits
 from scenarios.airline.files.cells import whole_number, yes_or_no
-from scenarios.airline.files.columns import listed_titles
 from scenarios.airline.files.directory import Directory, flight_number
 from scenarios.airline.files.exports.days import read_days
 from scenarios.airline.files.exports.lookup import Reference, find_legs, references
 from scenarios.airline.files.faults import quote
-from scenarios.airline.files.flights import FLIGHTS, FREE, read_states, tidy
+from scenarios.airline.files.flight_columns import FLIGHTS, read_states
 from scenarios.airline.files.itineraries import parse_cabins
+from scenarios.airline.files.layout import listed_titles
 from scenarios.airline.files.spelling import visible
 from scenarios.airline.files.table import Table
 from scenarios.airline.files.times import Clock
@@ -37,7 +37,6 @@ def restate_inventory(table: Table) -> None:
 
 def join_seats(table: Table, ids: Sequence[str | None], seats: Table, directory: Directory, clock: Clock) -> None:
     """Write the cells of a table of seats into the rows of their flights."""
-    tidy(seats, has_seats_beside=any(column in table.columns for column in FREE))
     before = len(table.faults)
     read_states(seats)
     found = seat_rows(seats, directory, clock)

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from scenarios.airline.domain.case import DAY, Flight, Terms
 from scenarios.airline.files import limits
+from scenarios.airline.files.columns import named_table
 from scenarios.airline.files.directory import DATED_ID, day_label
 from scenarios.airline.files.exports.days import day_of, parse_day
 from scenarios.airline.files.exports.ssim import HEADER, Wanted, expand
@@ -35,7 +36,7 @@ def open_ssim(
         suggestion = "Put a table of flight, date, status and free seats beside it: seats.csv, or [seats] in case.toml."
         raise BadCell("an SSIM timetable gives no free seats and no status", suggestion)
     layout = replace(layout, source=Source(twins=layout.source.twins, values=layout.source.values))
-    table = Table(path.name, [list(HEADER), *rows], [1, *lines], layout, findings)
+    table = named_table(path.name, [list(HEADER), *rows], [1, *lines], layout, findings)
     table.repeating, table.invented = repeating, {"operated_as"}
     if len(findings.faults) > before or not terms:
         table.misshapen.append([""])  # So that no booking is blamed for a flight that could not be read.
