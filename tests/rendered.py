@@ -36,7 +36,7 @@ class Rendered:
 
     @property
     def trips(self):
-        return [(booking, trip) for booking, trip, _ in self.answers.trips]
+        return sorted(map(self.roster.trip_of, self.answers.plan.world.parties))
 
     def cells(self, name, *columns):
         return [tuple(row[column] for column in columns) for row in self.rows(name)]

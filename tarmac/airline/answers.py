@@ -1,14 +1,14 @@
 """What a desk tells each party. plan.csv, the report and `tarmac explain` all say it from here."""
 
 from collections.abc import Iterator
-from functools import cached_property
 
 from scenarios.airline.domain.clock import duration, evening_of, wall_time
 from scenarios.airline.domain.wording import CAUSES, count, schedule_of, trouble_with
 from scenarios.airline.results.entitlements.owed import Owed
-from scenarios.airline.results.exceptions import Concern, concerns
+from scenarios.airline.results.exceptions import Concern, concerns_of, urgency
 from scenarios.airline.results.plan import Plan
 from scenarios.airline.results.seating import Placement, Rooms, Way
+from scenarios.airline.results.splits import Splits
 from society.negotiation.record import Cause
 from tarmac.airline.roster import OwnColumns, Roster
 from tarmac.outputs.choices import offer_in_words
@@ -37,34 +37,22 @@ class Answers:
         self._travels: dict[Way, list[Line]] = {}
         self._decisions: dict[tuple[str, int], tuple[str, str]] = {}
 
-    @cached_property
-    def keys(self) -> dict[str, tuple[str, int]]:
-        """Each party's reference and trip number."""
-        return self.roster.trips_of(self.plan.world.parties)
-
-    @cached_property
-    def trips(self) -> list[tuple[str, int, Placement]]:
-        """Each displaced trip's reference, number and placement, in that order."""
-        placed = {party: each for each in self.plan.placements for party in each.parties}
-        return sorted([(*key, placed[party]) for party, key in self.keys.items()])
-
-    @cached_property
-    def concerns(self) -> list[Concern]:
-        return [*self._approvals(), *concerns(self.plan, self.roster.name_of)]
-
-    def _approvals(self) -> Iterator[Concern]:
-        placed = {party: each for each in self.plan.placements for party in each.parties} if self.waiting else {}
-        parties = {self.keys[party]: party for party in placed}
+    def approvals(self) -> Iterator[Concern]:
+        parties = {self.roster.trip_of(party): party for party in self.plan.world.parties} if self.waiting else {}
         for ruling in self.waiting:
             for side in ruling.sides:
-                placement = placed[party := parties[side.booking, side.trip]]
+                placement = self.plan.placement(party := parties[side.booking, side.trip])
                 yes, no = map(offer_in_words, (side.if_approved, side.if_rejected))
                 reason = f"Ruling {ruling.id} waits for approval. If approved: {yes}. If rejected: {no}."
                 start, source = placement.party.trip.start, "; ".join(ruling.sources)
                 yield Concern([party], placement, "approval", start, side.passengers, reason, source)
 
     def concerns_of(self, party: str) -> list[Concern]:
-        return concerns(self.plan, self.roster.name_of, party)
+        """Most urgent first."""
+        plan = self.plan
+        referrals = plan.world.referrals(plan.holdings, [party])
+        found = concerns_of(plan.placements_of([party]), plan, self.roster.name_of, referrals, Splits(plan))
+        return sorted(found, key=lambda concern: urgency(concern, plan.world.rulebook))
 
     def status(self, placement: Placement) -> str:
         return placement.status if self.plan.is_settled or placement.party.status != "open" else WAITING

@@ -10,9 +10,9 @@ from tarmac.airline.changes import CHANGE_COLUMNS, SEGMENT_COLUMNS, change_rows,
 from tarmac.airline.notice_template import NoticeTemplate
 from tarmac.airline.notices import Notice, Notices
 from tarmac.airline.roster import OwnColumns, Roster
+from tarmac.airline.sheet import EDITION
 from tarmac.outputs.spreadsheet import LINE_END, encode_cells, encode_text, join_rows
 
-EDITION = 1  # Raise it when these rows change, so that open runs work theirs out again.
 NOTICE_COLUMNS = ("amendment", "booking", "trip", "kind", "message")
 
 
@@ -77,9 +77,20 @@ def _notice_rows(bulletins: list[Bulletin], template: NoticeTemplate, roster: Ro
     places = {column.strip(): place for place, column in enumerate(roster.columns)}
     wanted, rows = [places.get(name) for name in template.own_fields], []
     for number, bulletin in enumerate(bulletins):
-        for booking, trip, place in bulletin.told:
-            kind, pattern = bulletin.notices[place]
-            notes = roster.notes_on(booking) if wanted else ()
+        shared: dict[tuple[int, int], list[str]] = {}  # The text of a row, cut wherever its reference goes.
+
+        def row(booking: str, trip: int, place: int, number: int = number, bulletin: Bulletin = bulletin) -> str:
+            (kind, pattern), notes = bulletin.notices[place], roster.notes_on(booking) if wanted else ()
             message = pattern.format(booking, trip, *["" if each is None else notes[each] for each in wanted])
-            rows.append(f"{number},{own.start[booking]},{trip},{kind},{encode_text(message)}{own.end[booking]}")
+            return f"{number},{encode_text(booking)},{trip},{kind},{encode_text(message)}"
+
+        for booking, trip, place in bulletin.told:
+            if wanted or not booking.isalnum():  # Otherwise nothing of the party's own needs quoting.
+                text = row(booking, trip, place)
+            else:
+                parts = shared.get((place, trip)) or shared.setdefault(
+                    (place, trip), row("\0", trip, place).split("\0")
+                )
+                text = booking.join(parts)
+            rows.append(text + own.end[booking] if roster.columns else text)
     return rows

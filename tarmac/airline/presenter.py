@@ -10,11 +10,12 @@ from scenarios.airline.rulebooks.rulebook import STRANDED
 from society.ledger.claims import Referral
 from society.scenario.procedure import Procedure
 from society.scenario.verifier import Verified
-from tarmac.airline import tables
 from tarmac.airline.answers import Answers
 from tarmac.airline.bulletins import bulletin_files
 from tarmac.airline.report.page import report_html
 from tarmac.airline.roster import Roster
+from tarmac.airline.sheet import sheet_of
+from tarmac.airline.tables import Tables, extras_csv, rooms_csv
 from tarmac.outputs.presenter import Outputs, Presenter, UserData
 
 
@@ -22,13 +23,15 @@ class AirlinePresenter(Presenter):
     def outputs(self, verified: Verified, summary: dict[str, Any], user_data: UserData) -> Outputs:
         plan = plan_of(verified.procedure)
         answers = Answers(plan, Roster(**vars(user_data)))
-        summary = plan.figures() | {"exceptions": sum(len(concern.parties) for concern in answers.concerns)} | summary
+        sheet = sheet_of(answers)
+        tables = Tables(sheet, answers)
+        summary = plan.figures(sheet.tallies()) | {"exceptions": len(tables.exceptions)} | summary
         files = {
-            "plan.csv": tables.plan_csv(answers),
-            "rooms.csv": tables.rooms_csv(answers),
-            "extras.csv": tables.extras_csv(plan),
-            "exceptions.csv": tables.exceptions_csv(answers),
-            "report.html": report_html(answers, verified.entries, summary),
+            "plan.csv": tables.plan_csv(),
+            "rooms.csv": rooms_csv(answers),
+            "extras.csv": extras_csv(plan),
+            "exceptions.csv": tables.exceptions_csv(),
+            "report.html": report_html(answers, sheet, tables, verified.entries, summary),
         }
         return Outputs(summary, files | bulletin_files(answers))
 

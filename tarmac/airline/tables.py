@@ -1,70 +1,76 @@
 """An airline run's CSV files. Programs read them, so a new column goes after the others of ours."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cached_property
+from itertools import chain
 
 from scenarios.airline.domain.clock import local_time
-from scenarios.airline.domain.wording import cabins_of, flights_of
-from scenarios.airline.results.entitlements.rebooked import Entitlements
-from scenarios.airline.results.exceptions import ACTIONS, NOBODY
+from scenarios.airline.results.exceptions import ACTIONS, oversold
 from scenarios.airline.results.plan import Plan
-from scenarios.airline.results.seating import Placement, Way
 from tarmac.airline.answers import WAITING, Answers
-from tarmac.outputs.spreadsheet import encode_cell, encode_cells, encode_text, join_rows, to_csv
+from tarmac.airline.plan_cells import PlanCells
+from tarmac.airline.sheet import Matter, Sheet, matter_of
+from tarmac.outputs.spreadsheet import encode_cells, encode_text, join_rows, to_csv
 
-PLAN_COLUMNS = (
-    *("booking", "flights", "cabins", "hotel", "status", "passengers", "class", "origin", "destination"),
-    *("departure", "arrival", "delay_minutes", "overnight_at", "booked_flights"),
-    *("decided_by", "log_entry", "citation"),
-)
-TRIP_COLUMNS = ("trip", "cause", "ground", "keeps_flights", "early_minutes")
-LAW_COLUMNS_FIRST = {"us": 1, "eu261": 6}  # So many of a law's columns stand before `entitlements`, and the rest last.
 ROOM_COLUMNS = ("booking", "trip", "night", "hotel", "rooms", "airport", "cost", "status")
 EXTRA_COLUMNS = ("flight", "crew", "gate", "clock_airport", "acclimated", "report", "duty_ends", "status")
 EXCEPTION_COLUMNS = (
     *("booking", "class", "passengers", "airport", "exception", "reason", "action", "source"),
     *("trip", "night", "split"),
 )
+NO_ROW = -1  # For an exception that is about no booking.
 
 
-def plan_csv(answers: Answers) -> bytes:
-    law, first = answers.entitlements.columns, LAW_COLUMNS_FIRST[answers.plan.world.rulebook.entitlements]
-    header = (*PLAN_COLUMNS, *law[:first], "entitlements", *TRIP_COLUMNS, *law[first:])
-    ways: dict[Way, tuple[str, str, str]] = {}
+class Tables:
+    """The two that have rows for most trips. Each goes through the sheet once, in order."""
 
-    @cache
-    def owed(each: Entitlements) -> tuple[str, str]:
-        return encode_cells((*each.cells[:first], each.grounds)), encode_cells(each.cells[first:])
+    def __init__(self, sheet: Sheet, answers: Answers) -> None:
+        self._sheet, self._answers = sheet, answers
+        self._starts = [booking if booking.isalnum() else encode_text(booking) for booking, _, _ in sheet.rows]
+        has_own = answers.roster.columns
+        self._ends = [answers.own.end[row[0]] for row in sheet.rows] if has_own else [""] * len(sheet.rows)
+        self._oversold = [matter_of(concern, answers) for concern in oversold(answers.plan)]
 
-    cells = {}  # Those on either side of `trip`, which equal parties share.
-    for each in answers.plan.placements:
-        journey, schedule, rest = ways.get(each.way) or ways.setdefault(each.way, _way_cells(each, answers.plan))
-        trip, cause, (before, after) = each.party.trip, each.cause, owed(answers.entitlements.of(each))
-        hotel = encode_text(each.rooms[0].hotel) if each.rooms else ""
-        decided = f"{cause.how},{cause.seq},{encode_cell(answers.decision(cause)[0])}" if cause else ",,"
-        cells[each] = (
-            f",{journey},{hotel},{answers.status(each)},{trip.passengers},{trip.category},{schedule},{decided},{before},",
-            f",{each.party.cause},{rest},{after}",
-        )
-    own = answers.own
-    rows = [
-        f"{own.start[booking]}{cells[each][0]}{number}{cells[each][1]}{own.end[booking]}"
-        for booking, number, each in answers.trips
-    ]
-    return join_rows(own.header(header), rows)
+    def plan_csv(self) -> bytes:
+        entries = self._sheet.entries
+        rows = [
+            f"{start}{entry.before}{trip}{entry.after}{end}"
+            for start, (_, trip, place), end in zip(self._starts, self._sheet.rows, self._ends, strict=True)
+            if (entry := entries[place])
+        ]
+        return join_rows(self._answers.own.header(PlanCells(self._answers).header), rows)
 
+    @cached_property
+    def exceptions(self) -> list[tuple[int, int]]:
+        """The place of each one's row in the sheet, and of its matter. Most urgent first, and then by reference."""
+        sheet, matters = self._sheet, self.matters
+        ranks: dict[tuple[int, ...], list[tuple[int, int]]] = {key: [] for key in sorted({m.urgency for m in matters})}
+        add = [ranks[matter.urgency].append for matter in matters]
+        for place in range(len(sheet.matters), len(matters)):
+            add[place]((NO_ROW, place))
+        of_entry = [entry.matters if entry else () for entry in sheet.entries]
+        for row, (_, _, entry) in enumerate(sheet.rows):
+            for place in of_entry[entry]:
+                add[place]((row, place))
+        return list(chain.from_iterable(ranks.values()))
 
-def _way_cells(placement: Placement, plan: Plan) -> tuple[str, str, str]:
-    way, trip = placement.way, placement.party.trip
-    journey, route = way.itinerary
-    nights, booked = dict.fromkeys([night.airport for night in way.nights]), placement.original.party.booked
-    schedule = trip.start, trip.destination, *plan.times(trip, route), way.delay, " ".join(nights), " ".join(booked)
-    rest = " ".join(map("-".join, way.transfers)), "yes" if way.is_on_own_flights else "no", way.minutes_early
-    return (
-        encode_cells((flights_of(journey or ()), cabins_of(journey or ()))),
-        encode_cells(schedule),
-        encode_cells(rest),
-    )
+    @cached_property
+    def matters(self) -> list[Matter]:
+        return self._sheet.matters + self._oversold
+
+    def trip_in(self, row: int) -> tuple[str, int]:
+        return ("", 1) if row == NO_ROW else self._sheet.rows[row][:2]
+
+    def exceptions_csv(self) -> bytes:
+        before, after = [], []
+        for each in self.matters:
+            what = encode_cells((each.airport, each.kind, each.reason, ACTIONS[each.kind], each.source))
+            before.append(f",{each.category},{each.passengers},{what},")
+            after.append(f",{each.night},{encode_text(each.split)}")
+        starts, ends = [*self._starts, ""], [*self._ends, self._answers.own.end[""]]
+        trips = [*(str(trip) for _, trip, _ in self._sheet.rows), ""]
+        rows = [f"{starts[row]}{before[n]}{trips[row]}{after[n]}{ends[row]}" for row, n in self.exceptions]
+        return join_rows(self._answers.own.header(EXCEPTION_COLUMNS), rows)
 
 
 def rooms_csv(answers: Answers) -> bytes:
@@ -101,16 +107,3 @@ def _extra_rows(plan: Plan) -> Iterator[tuple[str, ...]]:
             *(local_time(time, crew.offset) for time in times),
             _status(plan),
         )
-
-
-def exceptions_csv(answers: Answers) -> bytes:
-    own, keys = answers.own, answers.keys | {NOBODY: ("", "")}
-    start, end, rows = own.start, own.end, []
-    for each in answers.concerns:
-        what = f"{encode_cell(each.airport)},{each.kind},{encode_cell(each.reason)},{encode_cell(ACTIONS[each.kind])}"
-        before = f",{each.category},{each.passengers},{what},{encode_cell(each.source)},"
-        after = f",{each.night.date if each.night else ''},{encode_cell(str(each.split)) if each.split else ''}"
-        for party in each.parties:
-            booking, number = keys[party]
-            rows.append(f"{start[booking]}{before}{number}{after}{end[booking]}")
-    return join_rows(own.header(EXCEPTION_COLUMNS), rows)

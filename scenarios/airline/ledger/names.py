@@ -53,6 +53,11 @@ def room_of(claim: Claim) -> tuple[str, str, str]:
     return party, night, wanted(claim, "rooms").removesuffix(_on(night))
 
 
+def party_of(subject: str) -> str:
+    """Of a claim for a journey or for rooms. An extra's gives no party's name."""
+    return subject.removeprefix(f"{ROOM}:").partition("@")[0]
+
+
 def bare(name: str) -> str:
     """The name of a resource or a subject, without its kind."""
     return name.partition(":")[2]

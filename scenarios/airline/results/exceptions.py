@@ -1,4 +1,4 @@
-"""What a person must look at, most urgent first."""
+"""What a person must look at, and how urgently."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
@@ -51,42 +51,63 @@ class Concern(NamedTuple):
         return self.placement.party.trip.category if self.placement else ""
 
 
-def concerns(plan: Plan, name_of: Callable[[str], str], only: str | None = None) -> list[Concern]:
-    """`name_of` turns a party into what the reader calls it. `only` is one party to ask about."""
-    world, rulebook = plan.world, plan.world.rulebook
-    placements, parties = ([plan.placement(only)], [only]) if only else (plan.placements, world.subjects)
-    found: list[Concern] = []
-    splits, nights = Splits(plan), cache(partial(_night_without_room, rulebook=rulebook))
+def concerns(plan: Plan, name_of: Callable[[str], str]) -> list[Concern]:
+    """All of them, in no order."""
+    return [*concerns_of(plan.placements, plan, name_of, referrals_in(plan), Splits(plan)), *oversold(plan)]
+
+
+def referrals_in(plan: Plan) -> list[Referral]:
+    """Only a protected party can have one, or one that has lost what it was promised."""
+    world, held = plan.world, plan.held
+    cohorts = (
+        each for each in world.facts.cohorts if each.party.trip.category != "general" or each.party.trip.is_minor
+    )
+    parties = dict.fromkeys(party for cohort in cohorts for party in cohort.members)
+    parties |= {party: None for party, promise in world.promised.items() if held.get(party) is not promise}
+    return world.referrals(plan.holdings, parties)
+
+
+def concerns_of(
+    placements: Iterable[Placement],
+    plan: Plan,
+    name_of: Callable[[str], str],
+    referrals: Iterable[Referral],
+    splits: Splits,
+) -> list[Concern]:
+    """`name_of` turns a party into what the reader calls it. `referrals` are those of these placements' parties."""
+    rulebook, found, dependent = plan.world.rulebook, list[Concern](), list[str]()
+    nights = cache(partial(_night_without_room, rulebook=rulebook))
     for placement in placements:
         if placement.status != "flown":
             found += _of_journey(placement, plan, splits)
             for night in placement.nights_without_rooms:
                 found.append(_about(placement.parties, placement, *nights(night, placement.party.trip.is_minor), night))
-    dependent = (party for each in placements for party in each.parties if each.party.has_later_trip or "." in party)
-    found += _after_unseated_trips([only] if only else list(dependent), plan)
-    for referral in world.referrals(plan.holdings, parties):
+        dependent += placement.parties if placement.party.has_later_trip else [p for p in placement.parties if "." in p]
+    found += _after_unseated_trips(dependent, plan)
+    for referral in referrals:
         party, source = referral.passed_over, rulebook.passages[referral.rule].source
         kind, reason = kind_of(referral, rulebook), describe(referral, rulebook, name_of)
         found.append(_about([party], plan.placement(party), kind, reason, source))
-    if not only:
-        found += _oversold(plan)
-    return sorted(found, key=lambda concern: _urgency(concern, rulebook))
+    return found
 
 
-def _urgency(concern: Concern, rulebook: Rulebook) -> tuple[int, ...]:
+def urgency(concern: Concern, rulebook: Rulebook) -> tuple[int, ...]:
+    """Lower comes first."""
     kind = KINDS.index(concern.kind)
+    if concern.kind == "approval":
+        return (-1,)
     if concern.placement is None:
-        return True, False, 0, rulebook.rank("general"), kind
+        return 1, 0, 0, rulebook.rank("general"), kind
     trip = concern.placement.party.trip
     # A bed can wait until every matter of a seat has been seen to, and tomorrow's until tonight's has.
     bed = concern.night if concern.kind == "no room" else None
     return (
-        trip.category == "general",
-        bed is not None,
+        int(trip.category == "general"),
+        int(bed is not None),
         bed.evening if bed else 0,
         rulebook.rank(trip.category),
         kind,
-        trip.deadline is None,
+        int(trip.deadline is None),
         trip.deadline or trip.waits_from,
     )
 
@@ -177,7 +198,7 @@ def oversold_cabins(flights: Iterable[Flight], now: int) -> Iterator[tuple[Fligh
             yield from ((flight, cabin, -free) for cabin, free in zip(CABINS, flight.free, strict=True) if free < 0)
 
 
-def _oversold(plan: Plan) -> Iterator[Concern]:
+def oversold(plan: Plan) -> Iterator[Concern]:
     world = plan.world
     for flight, cabin, seats in oversold_cabins(world.flights.values(), world.terms.now):
         if world.flies((flight,), plan.holdings.held):

@@ -90,13 +90,8 @@ def turns(plan: Plan, since: int = 0, only: Collection[str] | None = None) -> It
                 yield turn
 
 
-def _party_of(change: Change) -> str:
-    """A room's subject names its party. An extra's is no party's name."""
-    return change.subject.removeprefix(f"{names.ROOM}:").partition("@")[0]
-
-
 def _touched(episode: Episode, updates: Iterable[Update]) -> Iterator[str]:
-    yield from map(_party_of, episode.changes)
+    yield from (names.party_of(change.subject) for change in episode.changes)
     for update in updates:
         yield from (name for cohort in update.cohorts for name in cohort.members)
         yield from (name for each in update.recorded for name in (each.party, *each.into))
@@ -159,7 +154,7 @@ class _Journal:
                 wholes |= dict.fromkeys(each.into, each.party)
         changes: dict[str, list[Change]] = defaultdict(list)
         for change in episode.changes:
-            if (party := _party_of(change)) in wanted and (party in parties or self._standing(party)):
+            if (party := names.party_of(change.subject)) in wanted and (party in parties or self._standing(party)):
                 changes[party].append(change)
         touched = [name for name in {**parties, **changes, **recorded, **wholes} if name in wanted]
         moves = [self._move(name, parties, changes[name], recorded[name], wholes.get(name, "")) for name in touched]

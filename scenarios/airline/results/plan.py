@@ -1,5 +1,6 @@
 """The plan that a negotiation's state amounts to, in the airline's own terms."""
 
+from bisect import bisect
 from collections import Counter
 from collections.abc import Mapping
 from functools import cached_property
@@ -13,7 +14,7 @@ from scenarios.airline.domain.parties import Party, booking_of
 from scenarios.airline.ledger import names
 from scenarios.airline.ledger.facts import Update
 from scenarios.airline.ledger.world import AirlineWorld
-from scenarios.airline.results.seating import Original, Seating
+from scenarios.airline.results.seating import Original, Seating, Tallies
 from scenarios.airline.solver.problem import Staffing
 from society.errors import BadInput
 from society.log.opening import Opening
@@ -53,9 +54,15 @@ class Plan(Seating):
             for subject in self.dispute_in(ruling).contests:
                 if subject not in causes or (causes[subject].how != "ruling" and causes[subject].seq < seq):
                     causes[subject] = Cause("ruling", seq)
-        # The sweep answers for everyone, and so for a party that no claim or ruling ever named.
-        sweeps = (Cause("sweep", seq) for seq, ruling in reversed(self.rulings.items()) if ruling.dispute is None)
-        return causes, next(sweeps, None)
+        # A sweep answers for everyone, and so for a party that no claim or ruling has named since it last changed.
+        sweeps = [Cause("sweep", seq) for seq, ruling in self.rulings.items() if ruling.dispute is None]
+        episodes, named = self.state.record.episodes, dict[str, Cause]()
+        if len(episodes) != len(self.updates) + 1:  # After an upgrade, any party may have changed.
+            return causes, sweeps[-1] if sweeps else None
+        for episode, update in zip(episodes[1:], self.updates, strict=True):
+            if (place := bisect(sweeps, episode.seq, key=lambda each: each.seq)) < len(sweeps):
+                named.update((name, sweeps[place]) for cohort in update.cohorts for name in cohort.members)
+        return named | causes, sweeps[0] if sweeps else None
 
     def dispute_in(self, ruling: Ruling) -> Dispute:
         """Empty for a sweep."""
@@ -110,14 +117,15 @@ class Plan(Seating):
             taken[rooms.hotel, rooms.night] += rooms.rooms
         return taken
 
-    def figures(self) -> dict[str, Any]:
+    def figures(self, tallies: Tallies | None = None) -> dict[str, Any]:
         """The seven measures first, then what else a desk asks. Counts are of passengers unless they say otherwise."""
         score = dict(zip(self.world.measures, self.holdings.score, strict=True))
         measures = [measure for measure in REPORTED if measure in score]
-        overnight = [each for each in self.placements if each.way.nights]
+        tallies = [(len(each.parties), each.tally()) for each in self.placements] if tallies is None else tallies
+        overnight = [(number * each.passengers, each.is_unhoused) for number, each in tallies if each.is_overnight]
         causes: Counter[str] = Counter()
-        for each in self.placements:
-            causes[each.original.party.cause] += each.passengers
+        for number, each in tallies:
+            causes[each.cause] += number * each.passengers
         displaced, gaps, parties = causes.total(), self.gaps(), self.world.parties
         later_trips = [party for party in parties if "." in party]
         return {
@@ -130,8 +138,8 @@ class Plan(Seating):
             "displaced": displaced,
             "displaced_by": dict(sorted(causes.items())),
             "seated": displaced - score["unseated"],
-            "overnight": sum(each.passengers for each in overnight),
-            "unhoused": sum(each.passengers for each in overnight if each.nights_without_rooms),
+            "overnight": sum(passengers for passengers, _ in overnight),
+            "unhoused": sum(passengers for passengers, is_unhoused in overnight if is_unhoused),
             "rooms": self.rooms_by_night.total(),
             "hotel_cost": sum(rooms.cost for each in self.rooms.values() for rooms in each) / 100,
             "extras_flown": len(self.extras),

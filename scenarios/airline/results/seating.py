@@ -6,6 +6,8 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from scenarios.airline.domain.case import Flight
 from scenarios.airline.domain.clock import local_time, wall_time
 from scenarios.airline.domain.measures import is_served
@@ -57,6 +59,26 @@ class Way:
             self.transfers = [(trip.start, trip.destination)]
 
 
+class Tally(Struct, array_like=True, gc=False):
+    """What the run's figures count of one party."""
+
+    passengers: int
+    category: str
+    cause: str  # Its first.
+    start: str
+    delay: int | None  # None if it is unseated.
+    has_failed: bool
+    is_moved: bool
+    is_on_own_flights: bool
+    is_overnight: bool
+    is_unhoused: bool
+    flights: Sequence[str]
+    transfers: Sequence[tuple[str, str]]
+
+
+Tallies = Sequence[tuple[int, Tally]]  # Each with the number of parties that it holds for.
+
+
 class Placement:
     """How some equal parties fare, all alike. A large case has far fewer of these than it has parties."""
 
@@ -94,6 +116,14 @@ class Placement:
         housed = {rooms.night for rooms in self.rooms}
         return [night for night in self.way.nights if night.date not in housed]
 
+    def tally(self) -> Tally:
+        way, trip = self.way, self.party.trip
+        return Tally(
+            *(trip.passengers, trip.category, self.original.party.cause, trip.start, way.delay),
+            *(self.has_failed, self.is_moved, way.is_on_own_flights, bool(way.nights), bool(self.nights_without_rooms)),
+            *([flight for flight, _ in way.itinerary.journey or ()], way.transfers),
+        )
+
 
 class Seating:
     def __init__(self, world: AirlineWorld, held: Mapping[str, Claim], originals: Mapping[str, Original]) -> None:
@@ -109,11 +139,17 @@ class Seating:
             self._place(cohort.party, cohort.members, found)
         return found
 
+    def placements_of(self, parties: Iterable[str]) -> list[Placement]:
+        """Of these alone, without working out the others'."""
+        equals, found = defaultdict(list), list[Placement]()
+        for name in parties:
+            equals[self.world.parties[name]].append(name)
+        for party, members in equals.items():
+            self._place(party, members, found)
+        return found
+
     def placement(self, party: str) -> Placement:
-        """Of one party, without working out the others'."""
-        if party not in self._placed:
-            self._place(self.world.parties[party], [party], [])
-        return self._placed[party]
+        return self._placed.get(party) or self.placements_of([party])[0]
 
     @cached_property
     def causes(self) -> tuple[Mapping[str, Cause], Cause | None]:

@@ -1,6 +1,6 @@
 """How an unseated party would have to split to fit into the seats that nobody holds."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -38,7 +38,7 @@ class Splits:
         full = (replace(f, free=(0,)) for f in world.flights.values() if f.id not in flights)
         return Timetable([*flights.values(), *full], world.rules)
 
-    def among(self, equals: list[str]) -> dict[Parts | None, list[str]]:
+    def among(self, equals: Sequence[str]) -> Mapping[Parts | None, Sequence[str]]:
         """Equal parties by how they would split. None if no part would fly."""
         world, holdings = self._world, self._holdings
         if (trip := world.trips.get(equals[0])) is None or trip.passengers == 1:

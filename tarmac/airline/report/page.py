@@ -2,19 +2,24 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from itertools import islice
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import asdict
+
 from scenarios.airline.domain.clock import duration, evening_of, wall_time
 from scenarios.airline.domain.wording import CAUSES, trips_of_bookings
-from scenarios.airline.results.exceptions import ACTIONS, KINDS, NOBODY
+from scenarios.airline.results.exceptions import ACTIONS, KINDS
 from scenarios.airline.results.plan import Plan
-from scenarios.airline.results.seating import Placement
+from scenarios.airline.results.seating import Tallies, Tally
 from society.log.chain import Entry
 from tarmac.airline.answers import Answers
 from tarmac.airline.report.proceedings import Proceedings
 from tarmac.airline.report.search import search_index
+from tarmac.airline.roster import Roster
+from tarmac.airline.sheet import Sheet
+from tarmac.airline.tables import Tables
 from tarmac.outputs.page import render_page
 
 EXCEPTIONS_LISTED = 100
@@ -22,118 +27,110 @@ NOTES_LISTED = 3
 TONES = dict.fromkeys(("approval", "oversold", "unseated", "late", "minor overnight"), "bad")  # Others warn.
 
 
-def report_html(answers: Answers, entries: list[Entry], summary: Mapping[str, Any]) -> bytes:
+def report_html(
+    answers: Answers, sheet: Sheet, tables: Tables, entries: list[Entry], summary: Mapping[str, Any]
+) -> bytes:
     plan, proceedings = answers.plan, Proceedings(answers, entries)
-    counts: Counter[str] = Counter()
-    for concern in answers.concerns:
-        counts[concern.kind] += len(concern.parties)
+    counts, tallies = Counter[str](), sheet.tallies()
+    for place, number in Counter(map(itemgetter(1), tables.exceptions)).items():
+        counts[tables.matters[place].kind] += number
     return render_page(
         Path(__file__).parent / "report.html",
         summary=summary,
-        now=_now(plan),
+        now=_now(plan, tallies),
         is_settled=plan.is_settled,
         waiting=answers.waiting,
         whose=trips_of_bookings(summary["trips"], summary["bookings"]),
         is_proven=plan.is_proven,
         budget=None if plan.world.terms.hotel_budget is None else plan.world.terms.hotel_budget / 100,
         kinds=[(kind, counts[kind], TONES.get(kind, "warn")) for kind in KINDS if counts[kind]],
-        exceptions=list(islice(_exceptions(answers), EXCEPTIONS_LISTED)),
-        classes=list(_classes(plan)),
-        causes=list(_causes(plan)),
-        flights=list(_flights(plan)),
-        transfers=list(_transfers(plan)),
+        exceptions=list(_exceptions(tables, answers.roster)),
+        classes=list(_classes(plan, tallies)),
+        causes=list(_causes(tallies)),
+        flights=list(_flights(plan, tallies)),
+        transfers=list(_transfers(plan, tallies)),
         hotels=list(_hotels(plan)),
         timeline=list(proceedings.timeline()),
         rulings=list(proceedings.rulings()),
         desks=list(proceedings.credibility()),
-        index=search_index(answers),
+        index=search_index(sheet, answers.roster),
     )
 
 
-def _now(plan: Plan) -> str:
+def _now(plan: Plan, tallies: Tallies) -> str:
     """On the clock of the airport where the most passengers stand."""
     standing: Counter[str] = Counter()
-    for placement in plan.placements:
-        standing[placement.party.trip.start] += placement.passengers
+    for number, each in tallies:
+        standing[each.start] += number * each.passengers
     if not standing:
         return f"{wall_time(plan.world.terms.now, 0)} UTC"
-    airport = max(standing, key=standing.__getitem__)
+    airport = max(sorted(standing), key=standing.__getitem__)
     return f"{wall_time(plan.world.terms.now, plan.offset_at(airport, plan.world.terms.now))} {airport} time"
 
 
-def _exceptions(answers: Answers) -> Iterator[dict[str, object]]:
-    for concern in answers.concerns:
-        for party in concern.parties:
-            booking, number = ("", 1) if party == NOBODY else answers.roster.trip_of(party)
-            yield {
-                "booking": booking,
-                "trip": number,
-                "notes": [note for note in answers.roster.notes_on(booking) if note.strip()][:NOTES_LISTED],
-                "class": concern.category,
-                "passengers": concern.passengers,
-                "airport": concern.airport,
-                "kind": concern.kind,
-                "tone": TONES.get(concern.kind, "warn"),
-                "reason": concern.reason,
-                "source": concern.source,
-                "action": ACTIONS[concern.kind],
-            }
+def _exceptions(tables: Tables, roster: Roster) -> Iterator[dict[str, object]]:
+    for row, place in tables.exceptions[:EXCEPTIONS_LISTED]:
+        (booking, number), matter = tables.trip_in(row), tables.matters[place]
+        yield asdict(matter) | {
+            "booking": booking,
+            "trip": number,
+            "notes": [note for note in roster.notes_on(booking) if note.strip()][:NOTES_LISTED],
+            "class": matter.category,
+            "tone": TONES.get(matter.kind, "warn"),
+            "action": ACTIONS[matter.kind],
+        }
 
 
-def _classes(plan: Plan) -> Iterator[dict[str, object]]:
-    by_class: dict[str, list[Placement]] = defaultdict(list)
-    for placement in plan.placements:
-        by_class[placement.party.trip.category].append(placement)
+def _classes(plan: Plan, tallies: Tallies) -> Iterator[dict[str, object]]:
+    by_class: dict[str, list[tuple[int, Tally]]] = defaultdict(list)
+    for number, each in tallies:
+        by_class[each.category].append((number * each.passengers, each))
     for category in (*plan.world.rulebook.class_order, "general"):
-        if placements := by_class[category]:
-            flying = [each for each in placements if each.way.is_seated]
-            displaced, seated = (sum(each.passengers for each in some) for some in (placements, flying))
-            minutes = sum(each.passengers * (each.way.delay or 0) for each in flying)
+        if members := by_class[category]:
+            flying = [(passengers, each) for passengers, each in members if each.delay is not None]
+            displaced, seated = (sum(map(itemgetter(0), some)) for some in (members, flying))
+            minutes = sum(passengers * (each.delay or 0) for passengers, each in flying)
             yield {
                 "name": category,
                 "displaced": displaced,
                 "seated": seated,
-                "late": sum(each.passengers for each in flying if each.has_failed),
+                "late": sum(passengers for passengers, each in flying if each.has_failed),
                 "delay": duration(round(minutes / seated)) if seated else "",
             }
 
 
-def _causes(plan: Plan) -> Iterator[dict[str, object]]:
-    by_cause: dict[str, list[Placement]] = defaultdict(list)
-    for placement in plan.placements:
-        by_cause[placement.original.party.cause].append(placement)
+def _causes(tallies: Tallies) -> Iterator[dict[str, object]]:
     for cause in CAUSES:
-        if placements := by_cause[cause]:
+        if members := [pair for pair in tallies if pair[1].cause == cause]:
             yield {
                 "name": cause,
-                "trips": sum(len(each.parties) for each in placements),
-                "displaced": sum(each.passengers for each in placements),
-                "kept": sum(each.passengers for each in placements if each.way.is_on_own_flights),
-                "unseated": sum(each.passengers for each in placements if not each.way.is_seated),
+                "trips": sum(map(itemgetter(0), members)),
+                "displaced": sum([number * each.passengers for number, each in members]),
+                "kept": sum([number * each.passengers for number, each in members if each.is_on_own_flights]),
+                "unseated": sum([number * each.passengers for number, each in members if each.delay is None]),
             }
 
 
-def _transfers(plan: Plan) -> Iterator[dict[str, object]]:
+def _transfers(plan: Plan, tallies: Tallies) -> Iterator[dict[str, object]]:
     riding: Counter[tuple[str, str]] = Counter()
-    for placement in plan.placements:
-        for transfer in placement.way.transfers if placement.is_moved else ():
-            riding[transfer] += placement.passengers
-    for (origin, destination), passengers in riding.most_common():
+    for number, each in tallies:
+        for transfer in each.transfers if each.is_moved else ():
+            riding[transfer] += number * each.passengers
+    for (origin, destination), passengers in sorted(riding.items(), key=lambda item: (-item[1], item[0])):
         minutes = plan.world.rules.ground_from(origin)[destination]
         yield {"route": f"{origin} to {destination}", "takes": duration(minutes), "passengers": passengers}
 
 
-def _flights(plan: Plan) -> Iterator[dict[str, object]]:
+def _flights(plan: Plan, tallies: Tallies) -> Iterator[dict[str, object]]:
     """Every extra, then each flight that the plan puts anyone on."""
     taken: Counter[str] = Counter()
     protected: Counter[str] = Counter()
     kept: Counter[str] = Counter()  # By late parties, for whom these seats were never free.
-    for placement in plan.placements:
-        for leg in placement.way.itinerary.legs if placement.way.is_on_own_flights else ():
-            kept[leg.id] += placement.passengers
-        for leg in placement.way.itinerary.legs if placement.is_moved else ():
-            taken[leg.id] += placement.passengers
-            protected[leg.id] += placement.passengers * (placement.party.trip.category != "general")
+    for number, each in tallies:
+        for leg in each.flights if each.is_on_own_flights or each.is_moved else ():
+            (taken if each.is_moved else kept)[leg] += number * each.passengers
+            if each.is_moved and each.category != "general":
+                protected[leg] += number * each.passengers
     staffed, world = {staffing.flight: staffing for staffing in plan.extras}, plan.world
     shown = [flight for flight in world.flights.values() if flight.id in taken or flight.id in world.extras]
     for flight in sorted(shown, key=lambda flight: (flight.id not in world.extras, flight.departs)):

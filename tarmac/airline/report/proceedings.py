@@ -15,19 +15,28 @@ from tarmac.airline.report.wait_for import wait_for_graph
 
 CHANGES_LISTED = 8
 REFERRALS_LISTED = 3
+AMENDMENTS_TOLD = 20  # The latest, so that the page does not grow all day.
 
 
 class Proceedings:
     def __init__(self, answers: Answers, entries: list[Entry]) -> None:
         self._answers, self._entries = answers, entries
         self._world, self._record = answers.plan.world, answers.plan.state.record
+        self._untold = self._record.episodes[1:-AMENDMENTS_TOLD]
+        # The entries of those amendments.
+        self._gap = (
+            range(self._untold[0].seq, self._record.episodes[-AMENDMENTS_TOLD].seq) if self._untold else range(0)
+        )
 
     def timeline(self) -> Iterator[dict[str, object]]:
         """One event for each round, sweep, verdict, amendment and upgrade, in the log's order."""
         amendments = {episode.seq: episode.amendment for episode in self._record.episodes}
         rulings: list[Ruling] = []
         is_round = False
-        for entry in self._entries:
+        for entry in self._entries[: self._gap.start] + self._entries[self._gap.stop :]:
+            if self._untold and entry.seq == self._gap.stop:
+                text = "changes.csv has what they did, and `tarmac watch` shows their rounds and rulings."
+                yield {"title": count(len(self._untold), "earlier amendment"), "text": text}
             is_round |= entry.kind == "commitments"
             if entry.kind == "ruling":
                 rulings.append(self._answers.plan.rulings[entry.seq])
@@ -94,7 +103,8 @@ class Proceedings:
     def rulings(self) -> Iterator[dict[str, object]]:
         """Sweeps first, since they have the last word."""
         rulebook, name_of = self._world.rulebook, self._answers.roster.name_of
-        for entry, ruling in sorted(self._record.rulings, key=lambda each: each[1].dispute is not None):
+        told = (each for each in self._record.rulings if each[0].seq not in self._gap)
+        for entry, ruling in sorted(told, key=lambda each: each[1].dispute is not None):
             over = listed([self._name(subject) for subject in self._answers.plan.dispute_in(ruling).contests], 4)
             yield {
                 "seq": entry.seq,

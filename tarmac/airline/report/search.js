@@ -15,7 +15,6 @@ function searchable([label, text]) {
 // Parsed at the first search, so that a large report opens at once.
 function load() {
   index = JSON.parse(document.getElementById("index").textContent);
-  index.own = new Map(index.own);
   index.references = index.bookings.map(fold);
   index.noteTexts = index.notes.map((notes) => fold(notes.join(" ")));
   index.phraseTexts = index.phrases.map(searchable);
@@ -25,13 +24,12 @@ function load() {
 function search(text) {
   const words = text.split(/\s+/).map((word) => {
     const inPhrase = index.phraseTexts.map((phrase) => phrase.includes(word));
-    return { word, inPhrase, inCard: index.cards.map((card) => card.some((phrase) => inPhrase[phrase])) };
+    return { word, inCard: index.cards.map((card) => card.some((phrase) => inPhrase[phrase])) };
   });
   const [exact, named, others] = [[], [], []];
   index.references.forEach((reference, at) => {
     const isNamed = ({ word }) => reference.includes(word) || index.noteTexts[at]?.includes(word);
-    const isOnCard = ({ inCard, inPhrase }) =>
-      inCard[index.cardOf[at]] || index.own.get(at)?.some((phrase) => inPhrase[phrase]);
+    const isOnCard = ({ inCard }) => inCard[index.cardOf[at]];
     if (reference === text) exact.push(at);
     else if (words.every(isNamed)) named.push(at);
     else if (words.every((word) => isNamed(word) || isOnCard(word))) others.push(at);
@@ -47,8 +45,7 @@ function element(tag, className, ...children) {
 
 function card(at) {
   const booking = index.bookings[at];
-  const phrases = [...index.cards[index.cardOf[at]], ...(index.own.get(at) ?? [])];
-  const [[, status], ...lines] = phrases.map((phrase) => index.phrases[phrase]);
+  const [[, status], ...lines] = index.cards[index.cardOf[at]].map((phrase) => index.phrases[phrase]);
   const notes = index.columns.map((column, place) => [column, index.notes[at][place]]).filter(([, text]) => text);
   const facts = [...notes, ...lines].flatMap(([label, text]) => [
     element("dt", label === "To do" ? "todo" : "", label),

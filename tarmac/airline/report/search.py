@@ -1,57 +1,27 @@
 """The data behind the report's search. The page builds only the cards that are asked for."""
 
-from bisect import bisect_left
-from collections import defaultdict
-from functools import cache
+from itertools import chain
 
 import msgspec
 
-from scenarios.airline.results.exceptions import ACTIONS
-from scenarios.airline.results.seating import Placement, Way
-from tarmac.airline.answers import Answers, Line
+from tarmac.airline.roster import Roster
+from tarmac.airline.sheet import Sheet
 
 
-class _Phrases(dict[Line, int]):
-    def __missing__(self, line: Line) -> int:
-        place = self[line] = len(self)
-        return place
-
-
-def search_index(answers: Answers) -> str:
+def search_index(sheet: Sheet, roster: Roster) -> str:
     """JSON that is safe inside a script element. Each phrase stands once, and cards refer to it by its place."""
-    phrases, todo = _Phrases(), cache(_to_do)
-    place_of, ways = phrases.__getitem__, dict[Way, list[int]]()
-    cards: dict[Placement, list[int]] = {}
-    for each in answers.plan.placements:
-        travel = ways.get(each.way) or ways.setdefault(each.way, list(map(place_of, answers.travel(each))))
-        cards[each] = [
-            *(phrases["Status", answers.status(each)], *map(place_of, answers.introduction(each))),
-            *travel,
-            *map(place_of, answers.settlement(each)),
-        ]
-    own: dict[tuple[str, int], list[int]] = defaultdict(list)  # What holds for one trip and not for its equals.
-    for concern in answers.concerns:
-        if concern.placement is None:
-            continue
-        phrase = phrases[todo(concern.kind, concern.reason)]
-        if len(concern.parties) == len(concern.placement.parties):
-            cards[concern.placement].append(phrase)
-        else:
-            for party in concern.parties:
-                own[answers.keys[party]].append(phrase)
-    roster, trips, places = answers.roster, answers.trips, {each: place for place, each in enumerate(cards)}
+    bookings, trips, entries = zip(*sheet.rows, strict=True) if sheet.rows else ((), (), ())
+    # Numbered in the order of the trips, so that the page is the same however the sheet came to be.
+    cards: dict[tuple[int, ...], int] = {}
+    card_of = {n: cards.setdefault(e.card, len(cards)) for n in dict.fromkeys(entries) if (e := sheet.entries[n])}
+    phrases = {old: new for new, old in enumerate(dict.fromkeys(chain.from_iterable(cards)))}
     index = {
-        "bookings": [booking for booking, _, _ in trips],
-        "trips": [number for _, number, _ in trips],
-        "cardOf": [places[placement] for _, _, placement in trips],
-        "cards": list(cards.values()),
-        "own": [(bisect_left(trips, trip, key=lambda each: each[:2]), lines) for trip, lines in own.items()],
-        "phrases": list(phrases),
+        "bookings": bookings,
+        "trips": trips,
+        "cardOf": list(map(card_of.__getitem__, entries)),
+        "cards": [list(map(phrases.__getitem__, card)) for card in cards],
+        "phrases": [sheet.phrases[old] for old in phrases],
         "columns": roster.columns,
-        "notes": [roster.notes_on(booking) for booking, _, _ in trips] if roster.columns else [],
+        "notes": list(map(roster.notes_on, bookings)) if roster.columns else [],
     }
     return msgspec.json.encode(index).decode().replace("<", "\\u003c")
-
-
-def _to_do(kind: str, reason: str) -> Line:
-    return "To do", f"{kind.capitalize()}: {reason} {ACTIONS[kind]}"
