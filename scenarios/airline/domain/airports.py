@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta, tzinfo
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 
 from msgspec import Struct
@@ -43,6 +43,7 @@ def find_zone(code: str) -> tzinfo | None:
         return None
 
 
+@lru_cache(1 << 16)
 def zone_offset(zone: tzinfo, minute: int) -> int:
     """The minutes east of UTC of a zone's clocks, at so many minutes since the epoch."""
     return ((EPOCH + minute * MINUTE).astimezone(zone).utcoffset() or timedelta()) // MINUTE

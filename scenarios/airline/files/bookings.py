@@ -102,6 +102,8 @@ def read_bookings(
 
 
 def parse_tier(text: str) -> int:
+    if text.casefold() in ("none", "null", "n/a"):
+        return 0
     if re.match(r"[^\W\d]", text):
         suggestion = f'Give each its rank in case.toml, from 0 for none: [values] tier = {{ "{text[:40]}" = 2 }}.'
         raise BadCell(f"{quote(text)} is not a number, and carriers rank such names differently", suggestion)

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from scenarios.airline.files import limits
 from scenarios.airline.files.faults import quote
 from scenarios.airline.files.layout import OPEN, Layout, Row, how_to_map, listed_titles
+from scenarios.airline.files.needs import split_codes
 from scenarios.airline.files.spelling import did_you_mean, fold, visible
 from scenarios.airline.files.table import Findings, Table
 
@@ -46,7 +47,9 @@ def refuse_lookalike(table: Table, title: str, meant: str, cause: str = "", caut
     table.misnamed.add(meant)
     cause = cause or f"{quote(title)} is not a known column, but looks like {meant}"
     remedy = f"Rename it to {meant}, or {how_to_map(table.layout, meant, title)}"
-    if meant in table.columns:
+    if meant in table.layout.mappable:
+        remedy = how_to_map(table.layout, meant, title).replace("map", "Map", 1)
+    elif meant in table.columns:
         remedy = f"Map it beside {table.titles[meant]}" if meant in table.titles else f"Move its values to {meant}"
     own = f'If it is your own, list it in case.toml: [{table.layout.name}] own = ["{visible(title)}"].'
     table.fault(None, visible(title)[: limits.ID_LENGTH], cause, f"{caution}{remedy}. {own}")
@@ -79,8 +82,9 @@ def _take_described(table: Table, header: Row, columns: Sequence[Sequence[str]])
 def _joined(layout: Layout, column: str, parts: Sequence[Sequence[str]]) -> Sequence[str]:
     if len(parts) == 1:
         return parts[0]
+    tidy = (lambda cell: " ".join(split_codes(cell))) if column == "needs" else visible
     mark, rows = layout.joinable[column], list(zip(*parts, strict=True))
-    texts = {row: mark.join(filter(None, map(visible, row))) for row in set(rows)}
+    texts = {row: mark.join(filter(None, map(tidy, row))) for row in set(rows)}
     return list(map(texts.__getitem__, rows))
 
 

@@ -13,6 +13,7 @@ EXAMPLE = "2026-01-15 15:00"
 WIDEST_OFFSET = timedelta(hours=14)
 
 _ISO = re.compile(r"\d{4}-?\d\d-?\d\d[T ]\d\d:?\d\d")
+_USUAL = re.compile(r"20\d\d-\d\d-\d\d[T ]([01]\d|2[0-3]):\d\d([+-](0\d|1[0-3]):[0-5]\d)?", re.ASCII)
 _DAY_NUMBER = re.compile(r"\d{5}([.,]\d+)?")
 _END_OF_DAY = re.compile(r"(?<=[T ])24:00(?!:(?!00))|(?<=\d[T ])2400(?!\d)")
 _CLOCK = re.compile(r"(^|[ T,])\d?\d[:H]\d\d|\d ?[AP]\.?M|[ T]\d{4} ?(Z|UTC|GMT|[+-][\d:]+)?$")
@@ -31,6 +32,11 @@ class Spelling(NamedTuple):
 
 
 def parse_time(text: str) -> Spelling:
+    if _USUAL.fullmatch(text):
+        try:
+            return Spelling((datetime.fromisoformat(text),))
+        except ValueError:
+            pass  # Such as 30 February, which is refused below.
     if _DAY_NUMBER.fullmatch(text):
         cause = f"{quote(text)} is a spreadsheet's day number, whose first day and precision vary"
         raise BadCell(cause, "Format the column as a date with a time, and save the file again.")

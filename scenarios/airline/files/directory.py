@@ -16,7 +16,7 @@ MONTHS = ("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", 
 DATED_ID = re.compile(rf"(?P<number>.+)-(?P<day>\d\d(?:{'|'.join(MONTHS)}))(?:-(?P<origin>[A-Z0-9]+))?")
 # A code with a digit is padded only in full, so that an id such as F101 is not taken for F11.
 _DESIGNATOR = re.compile(
-    r"(?:([A-Z]{2,3}|)[ -]?0*|([A-Z]\d|\d[A-Z])(?:[ -]0*|(?=\d{4}|0\d\d)0*)?)([1-9]\d{0,3}[A-Z]?)", re.ASCII
+    r"(?:([A-Z]{2,3}|)[ -]?0*|([A-Z]\d|\d[A-Z])(?:[ -]0*|(?=\d{4}|0\d\d)0*)?)([1-9]\d{0,3}[A-Z]?)(?:\.0+)?", re.ASCII
 )
 _EPOCH = date(1970, 1, 1).toordinal()
 

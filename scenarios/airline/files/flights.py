@@ -98,8 +98,14 @@ def tidy(table: Table, *, has_seats_beside: bool = False) -> None:
 
 
 def _has_short_times(table: Table) -> bool:
-    times = map(str.strip, {*table.columns.get("departure", ()), *table.columns.get("arrival", ())})
-    return any(_SHORT_TIME.search(time) for time in times if len(time) != _ISO_LENGTH)
+    """Or an arrival with no offset that is written as earlier on the day of its departure."""
+    return any(
+        _SHORT_TIME.search(departure.strip())
+        or _SHORT_TIME.search(arrival.strip())
+        or (departure[:8] == arrival[:8] and arrival < departure)
+        for departure, arrival in zip(table.cells("departure"), table.cells("arrival"), strict=True)
+        if not len(departure) == len(arrival) == _ISO_LENGTH
+    )
 
 
 def _read_legs(table: Table, clock: Clock) -> tuple[list[Leg], list[Moment | None]]:

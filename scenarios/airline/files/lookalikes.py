@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 
 from scenarios.airline.domain.case import CABINS
 from scenarios.airline.files import vocabulary
-from scenarios.airline.files.cells import is_yes
+from scenarios.airline.files.cells import is_yes, yes_or_no
 from scenarios.airline.files.columns import refuse_lookalike
 from scenarios.airline.files.faults import quote
 from scenarios.airline.files.itineraries import parse_cabins
-from scenarios.airline.files.needs import holds_needs
+from scenarios.airline.files.needs import PROTECTED, holds_needs, split_codes
 from scenarios.airline.files.spelling import fold, visible
 from scenarios.airline.files.statuses import Stated, parse_status
 from scenarios.airline.files.table import Table
@@ -30,13 +30,18 @@ _SAMPLE = 500  # Distinct values. A column with more holds no statuses and no ca
 
 def check_flight_columns(table: Table, *, has_seats_beside: bool) -> None:
     for title, cells in unclaimed(table):
-        if is_called("cancelled", title) and (marked := [row for row, cell in enumerate(cells) if is_yes(cell)]):
+        if marked := _marked_as_cancelled(title, cells):
             statuses = table.cells("status")
             if readable([statuses[row] for row in marked], parse_status).count(Stated("cancelled")) < len(marked):
                 cause = f"{quote(title)} is not a known column, but marks flights as cancelled"
-                refuse_lookalike(table, title, "cancelled", cause)
-        elif _lacks(table, "status") and "cancelled" not in table.columns and holds_statuses(cells):
+                is_flag = is_called("cancelled", title) and is_yes(cells[marked[0]])
+                refuse_lookalike(table, title, "cancelled" if is_flag else "status", cause)
+        elif _lacks(table, "status", "cancelled") and (
+            holds_statuses(cells) or (is_called("status", title) and len(set(cells)) > 1)
+        ):
             refuse_lookalike(table, title, "status")
+        elif _lacks(table, "diverted_to") and is_called("diverted_to", title) and filled(cells):
+            refuse_lookalike(table, title, "diverted_to")
         elif (
             is_called("estimated_departure", title)
             and _lacks(table, "delay_minutes", "estimated_departure")
@@ -52,6 +57,8 @@ def check_flight_columns(table: Table, *, has_seats_beside: bool) -> None:
 def check_booking_columns(table: Table, *, is_counted: bool) -> None:
     """`is_counted` if a table of passengers gives the size of each party."""
     find_segment_status(table)
+    if "segment" in table.guessed and not whole_numbers(table.cells("segment")):  # Such as a market's.
+        del table.columns["segment"], table.titles["segment"]
     for title, cells in unclaimed(table):
         if not is_counted and _lacks(table, "passengers", "traveller") and holds_party_sizes(title, cells):
             refuse_lookalike(table, title, "passengers")
@@ -73,6 +80,7 @@ def find_segment_status(table: Table) -> None:
                 [mapped.get(segment_code(cell), cell) for cell in cells] if mapped else cells
             )
             table.titles["segment_status"] = visible(title)
+            table.others.remove((title, cells))
             table.assume(f"{visible(title)} is the status of each segment")
             break
         is_coded = 2 * len(known) > len(codes) and (is_named or "confirmed" in known) and set(known) != {"confirmed"}
@@ -85,6 +93,8 @@ def check_traveller_columns(table: Table) -> None:
         may_be_needs = "needs" in table.layout.source.columns or "needs" not in table.columns
         if may_be_needs and "needs" not in table.misnamed and holds_needs(cells):
             refuse_lookalike(table, title, "needs", f"{quote(title)} holds SSR codes, which count only as needs")
+        elif _lacks(table, "needs") and _tells_of_needs(title, cells):
+            refuse_lookalike(table, title, "needs")
         elif _lacks(table, "tier") and is_called("tier", title) and filled(cells):
             refuse_lookalike(table, title, "tier")
 
@@ -110,7 +120,9 @@ def holds_statuses(cells: Sequence[str]) -> bool:
 def holds_party_sizes(title: str, cells: Sequence[str]) -> bool:
     if not (numbers := whole_numbers(cells)) or max(numbers) < 2:
         return False
-    if is_called("passengers", title):
+    if is_called("passengers", title) or re.search(
+        "(pax|psgr|passenger|guest|party).*(count|cnt|size|qty)", fold(title)
+    ):
         return True
     is_row_number = len(cells) > 3 and numbers == list(range(1, len(cells) + 1))
     small = sum(len(cell.strip().partition(".")[0]) == 1 for cell in cells)
@@ -132,9 +144,36 @@ def holds_cabins(title: str, cells: Sequence[str]) -> bool:
         return False
     if all(len(letter) == 1 and letter.isalpha() for letter in letters):
         # Y and N are a flag, and F and M a sex. Among other letters, C, J, W or Y makes them classes.
-        is_other = letters <= {"Y", "N"} or letters <= {"F", "M"} or letters <= {"T", "F"}
-        return not is_other and not letters.isdisjoint("CJWY") and not re.search("seat|gate|term|initial", fold(title))
+        is_other = letters in ({"F", "M"}, {"T", "F"}) or letters <= {"Y", "N"} or letters == {"M"}
+        return (
+            not is_other
+            and not letters.isdisjoint("FCJWY")
+            and not re.search("seat|gate|term|initial|sex|gender", fold(title))
+        )
     return 2 * len(known) > len(values)
+
+
+def _marked_as_cancelled(title: str, cells: Sequence[str]) -> list[int]:
+    """By a flag, or by a code for the reason."""
+    if is_called("operates", title):
+        return [row for row, cell in enumerate(cells) if _is_no(cell)]
+    return (
+        [row for row, cell in enumerate(cells) if split_codes(cell) and not _is_no(cell)]
+        if is_called("cancelled", title)
+        else []
+    )
+
+
+def _is_no(cell: str) -> bool:
+    return readable([cell], yes_or_no) == [False]
+
+
+def _tells_of_needs(title: str, cells: Sequence[str]) -> bool:
+    """Remarks are for a person to read, and may quote anything."""
+    if is_called("needs", title):
+        return any(split_codes(value) and not _is_no(value) for value in filled(cells))
+    is_remark = re.search("remark|note|comment|name|text|show", fold(title))
+    return not is_remark and re.search(rf"\b({'|'.join(PROTECTED)})\b", "\n".join(set(cells))) is not None
 
 
 def _lacks(table: Table, *columns: str) -> bool:
@@ -144,8 +183,15 @@ def _lacks(table: Table, *columns: str) -> bool:
 def _check_seats(table: Table) -> None:
     """A title that names the cabin and says `available` is meant. A total, or a capacity, would oversell the flight."""
     counts = [(title, numbers) for title, cells in unclaimed(table) if (numbers := whole_numbers(cells))]
+    # Where a cabin's free seats are known, its other columns show what their like count in any cabin.
+    named_in = filter(None, (cabin_in(title) for title, _ in counts))
+    explained = {family for cabin, family in named_in if f"free_{cabin}" in table.columns}
     has_none = _lacks(table, *(f"free_{cabin}" for cabin in CABINS))
-    by_cabin = [(title, numbers, named[0]) for title, numbers in counts if (named := cabin_in(title))]
+    by_cabin = [
+        (title, numbers, named[0])
+        for title, numbers in counts
+        if (named := cabin_in(title)) and (named[1] not in explained or seat_count(title) == "free")
+    ]
     plain = [(title, numbers, cabin) for title, numbers, cabin in by_cabin if seat_count(title) == "free"]
     caution = "Make sure that it counts the unsold seats of that one cabin, and not its capacity. "
     for cabin in (cabin for cabin in CABINS if _lacks(table, f"free_{cabin}")):
@@ -161,6 +207,14 @@ def _check_seats(table: Table) -> None:
         for title, numbers in suspects:
             if any(numbers) or has_none:
                 refuse_lookalike(table, title, f"free_{cabin}", caution=advice)
+    for title, cells in unclaimed(table) if has_none else ():
+        if (
+            seat_count(title) == "free"
+            and filled(cells)
+            and not whole_numbers(cells)
+            and re.search(r"\d", "".join(cells))
+        ):
+            refuse_lookalike(table, title, "free_Y", caution="Each cabin needs a column of whole numbers. ")
     if has_none and not table.layout.is_partial and _lacks(table, *(f"free_{cabin}" for cabin in CABINS)):
         for title, numbers in counts:
             if max(numbers) in range(2, 1000) and not vocabulary.OTHER_NUMBERS.search(fold(title)):

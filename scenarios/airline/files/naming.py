@@ -86,7 +86,9 @@ def _recognise(
 
 
 def _unpadded(number: str) -> str:
-    return flight_number(number) if re.fullmatch(r"([A-Z][A-Z0-9]|\d[A-Z]|)0\d{1,3}[A-Z]?", number) else number
+    return (
+        flight_number(number) if re.fullmatch(r"([A-Z][A-Z0-9]|\d[A-Z]|)(0\d{1,3}[A-Z]?|\d+\.0+)", number) else number
+    )
 
 
 def _moved(leg: Leg, flight: Flight) -> int:

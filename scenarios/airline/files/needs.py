@@ -20,9 +20,9 @@ PROTECTED = (*MEDICAL, *MINOR, *ASSISTANCE)
 # Other codes of the trade. One that is on neither list and resembles no protected one is taken as the carrier's own.
 _NO_PRIORITY = re.compile(
     "..ML|MAAS|MEQT|AOXY|LEGB|LEGL|LEGR|DEPA|DEPU|INAD|CHLD|INFT|BSCT|PETC|AVIH|ESAN|EXST|CBBG|BIKE|BULK|FRAG|SPEQ"
-    "|XBAG|WEAP|LANG|FQTV|DOCS|DOCA|DOCO|COUR|SEMN|OTHS|CTC[EMR]|UNK|ADT|CHD|IN[FS]|S65|NRPS|NRSA"
+    "|XBAG|WEAP|LANG|FQTV|DOCS|DOCA|DOCO|COUR|SEMN|OTHS|CTC[EMR]|UNK|ADT|CHD|CNN|IN[FS]|S65|NRPS|NRSA"
 )
-_NOTHING = frozenset({"", "-", "--", "0", "NONE", "NIL", "NO", "N/A", "NA", "NULL"})
+_NOTHING = frozenset({"", "-", "--", "0", "NONE", "NIL", "NO", "N/A", "NA", "NULL", "NAN"})
 _PLAIN_WORDS = frozenset({"YES", "TRUE", "NOT", "KID", "ILL", "SICK", "HELP"})
 _OTHER_NAMES = {r"UM\d*|UNAC.*|UAM|MINOR|CHILD": "UMNR", "MED|MEDIC.*": "MEDA", "WC|WCH.?|WHEEL.*": "WCHR"}
 _AGE = re.compile(r"UM\d{0,2}")  # As it follows a minor's code in a passenger list.

@@ -24,7 +24,7 @@ _WORDS = {
     ),
     Stated("scheduled", is_late=True): "delayed delay dly dlyd dla late",
     Stated("scheduled", has_left=True): "departed dep airborne enroute inair inflight landed arrived arr flown",
-    Stated("cancelled"): "cancelled canceled cancel canc canx cnl cnld cncl cncld cnx cxl cxld cxx",
+    Stated("cancelled"): "cancelled canceled cancel canc canx cnl cnld cncl cncld cnx cx cxl cxld cxx",
     Stated("extra"): "extra extrasection",
     Stated("diverted"): "diverted divert diversion div dvt",
 }

@@ -27,15 +27,20 @@ def check_twins(table: Table, flights: Sequence[Flight], legs: Sequence[Leg]) ->
         designator(dated["number"] if (dated := DATED_ID.fullmatch(leg.number)) else leg.number) or ("", "")
         for leg in legs
     ]
-    pairs = [
-        (first, second)
-        for rows in groups
-        for first, second in combinations(rows[:_MOST_COMPARED], 2)
-        if numbers[first][1] and numbers[second][1]
-        and (numbers[first][0] != numbers[second][0] or not numbers[first][0])
-        and "extra" not in (flights[first].status, flights[second].status)
-        and flights[first].seat_cost == flights[second].seat_cost
-    ]  # fmt: skip
+
+    def may_be_one(first: int, second: int) -> bool:
+        (airline, digits), (other_airline, other_digits) = numbers[first], numbers[second]
+        one, other = flights[first], flights[second]
+        # F11 and F21 are more likely a list's ids than two airlines' flights.
+        is_same_airline = airline and airline.rstrip("0123456789") == other_airline.rstrip("0123456789")
+        is_numbered = digits and other_digits and max(len(legs[first].number), len(legs[second].number)) >= 4
+        is_alike = (one.seat_cost, one.stops) == (other.seat_cost, other.stops) and "extra" not in (
+            one.status,
+            other.status,
+        )
+        return bool(is_numbered and is_alike and not is_same_airline)
+
+    pairs = [pair for rows in groups for pair in combinations(rows[:_MOST_COMPARED], 2) if may_be_one(*pair)]
     flown = Counter(airline for airline, _ in numbers)
     twinned = Counter(numbers[row][0] for row in {row for pair in pairs for row in pair})
 

@@ -60,11 +60,13 @@ TITLES = {
         "(booked|bkd|bkg|booking|travel|service|fare|seat|res)?"
         "(cabin[ae]?|kabine|cbn|class|[ck]lass?e|cls|cos|compartment|cmpt?|rbd)(ofservice|class|type|name)?(cd|code)?"
     ),
-    "needs": ".*ssr.*|special(service|assistance|need|request|req|handling|name).*",
+    "needs": ".*(ssr|wheelchair|unaccomp|special(need|serv)|assist).*|(is)?(wch.|umnr|meda|medical|minor|prm)",
     "tier": "vielflieger|.*tier.*|(ff|ffp|fqtv|loyalty|elite|member|membership|frequentflyer)(status|level|lvl)",
     "segment_status": ".*(action|advice|status|stat|sts).*",
     "status": ".*(status|state|sts|stat|statut|stato|estado|zustand)(cd|code)?",
-    "cancelled": "(is|was|flight|flt)?(cancell?(ed|ation)?|cnl|cxl|cncl|cnx|canx)(flag|flg|ind|indicator|yn)?",
+    "cancelled": "(is|was|flt)?(cancell?(ed|ation)?|cnc?l|cxl|ca?nx)(fla?g|ind|indicator|yn|code|reason)?",
+    "diverted_to": "div(ert|erted|ersion)?\\d?(to|airport|apt|station|stn)+",
+    "operates": "(is)?(operating|operates|operated|active|flying)",
     "estimated_departure": "etd|(est|estimated|expected|revised|new)(dep|departure)(time|datetime|dt|local)?",
 }
 # In a flight's status, in the languages that exports most often come in.
@@ -89,6 +91,7 @@ _SEAT_COUNTS: dict[SeatCount, str] = {
     "booked": "book|bkd|sold|pax|occupied|reserved|load",
     "capacity": "cap|total|config|cfg|auth|physical|max|install|seatcount|saleable",
 }
+_UNSPACED = re.compile("(?P<before>[fjcwy])(avail|avl|free|seats)|(avail|avl|free|seats)(?P<after>[fjcwy])", re.I)
 _WORD = re.compile(r"(?i:premium[ _-]?economy)|[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 
 
@@ -102,6 +105,9 @@ def cabin_in(title: str) -> tuple[str, str] | None:
         for cabin, pattern in _CABINS.items():
             if re.fullmatch(pattern, word[0], re.IGNORECASE):
                 return cabin, f"{title[: word.start()]}*{title[word.end() :]}"
+    if found := _UNSPACED.fullmatch(title):
+        place = found.start("before") if found["before"] else found.start("after")
+        return title[place].upper().replace("C", "J"), f"{title[:place]}*{title[place + 1 :]}"
     return None
 
 

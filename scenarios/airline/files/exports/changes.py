@@ -72,13 +72,13 @@ def change_segments(table: Table, directory: Directory, clock: Clock, olds: Mapp
     """Leave one row for each booking, with all its flights. Gives the bookings that have none left."""
     holdings, itineraries = read_holdings(table), Itineraries(directory)
     ids = table.cells("booking")
-    is_by_segment = bool({"segment", "segment_status", "date"} & table.columns.keys()) or len(set(ids)) < len(ids)
     unheld = table.part([row for row, holding in enumerate(holdings) if holding != "confirmed" and ids[row] in olds])
     for row in range(len(unheld.lines)):
         if not unheld.cells("flights")[row].strip():
             unheld.fault(row, "segment_status", "the row does not say which flight is meant", "Give its flight.")
     drop_unheld(table, holdings)
     resolve_flights(table, directory, clock)
+    is_by_segment = bool({"segment", "segment_status", "date"} & table.columns.keys()) or len(set(ids)) < len(ids)
     dead = _dead_flights(unheld, directory, clock)
     if is_by_segment and "flights" in table.columns:
         table.columns["cabin"] = [

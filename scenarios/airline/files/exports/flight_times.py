@@ -62,7 +62,11 @@ def complete_times(table: Table, clock: Clock) -> None:
                 if arrival.time and (arrival.day is not None or not arrival.time.date):
                     lands = _landing(table, row, leaves, departure.day, arrival)
                     cells[1] = _text(lands, arrival)
-                    if arrival.day is None and arrival.time.days is None and lands.date() != leaves.date():
+                    if (
+                        arrival.day in (None, departure.day)
+                        and arrival.time.days is None
+                        and lands.date() != leaves.date()
+                    ):
                         rolled.append(table.cells("flight")[row])
             elif departure.time and not departure.time.date and "date" not in table.columns:
                 raise BadCell(
@@ -80,7 +84,7 @@ def complete_times(table: Table, clock: Clock) -> None:
         if column in table.columns or column == "stated_day":
             table.columns[column] = column_texts
     table.assume(
-        "an arrival with no date is the first such time after the departure, here on another day", dict.fromkeys(rolled)
+        "an arrival time that can only mean another day than its departure is on that day", dict.fromkeys(rolled)
     )
 
 
@@ -177,10 +181,15 @@ def _landing(table: Table, row: int, leaves: datetime, day: int, arrival: Ends) 
             cause = f"{quote(arrival.text)} is ambiguous: {marker:+} may count days, or hours from UTC"
             raise BadCell(cause, "Write the date of the arrival, and any offset in full, such as +01:00.")
         return _at(arrival, day + marker)
-    if arrival.day is not None:
+    # Some exports put the day of the flight before both its times.
+    is_days_own = arrival.time.date and arrival.day == day and not arrival.time.zone and takes(day) <= timedelta()
+    if arrival.day is not None and not (is_days_own and arrival.zone):
         return _at(arrival, arrival.day)
     on = next((on for on in range(day - 1, day + 3) if takes(on) > timedelta()), day)
-    if on != day and arrival.zone and takes(on) > _longest_flight(table, row):
+    # An hour between two clocks is at least an hour's flight, so most flights need no distance.
+    apart = (leaves.utcoffset() or timedelta()) - (_at(arrival, on).utcoffset() or timedelta())
+    surely = _ON_THE_GROUND + min(abs(apart), _ON_THE_GROUND)
+    if on != day and arrival.zone and takes(on) > surely and takes(on) > _longest_flight(table, row):
         cause = f"{quote(arrival.text)} would make the flight take {takes(on) // timedelta(hours=1)} hours"
         raise BadCell(cause, "Correct the time, or mark the day, as in 07:00+1. Each is local to its own airport.")
     return _at(arrival, on)

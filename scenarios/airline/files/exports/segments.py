@@ -10,7 +10,7 @@ from scenarios.airline.files.cells import whole_number
 from scenarios.airline.files.directory import Day, Directory, designator
 from scenarios.airline.files.exports.days import day_of, parse_day, read_days
 from scenarios.airline.files.exports.lookup import Reference, find_legs, references
-from scenarios.airline.files.exports.travellers import count_travellers, highest_tier
+from scenarios.airline.files.exports.travellers import all_needs, count_travellers, highest_tier
 from scenarios.airline.files.faults import BadCell, quote
 from scenarios.airline.files.itineraries import TRIP_MARK, parse_cabins
 from scenarios.airline.files.spelling import fold, visible
@@ -53,6 +53,8 @@ def resolve_flights(table: Table, directory: Directory, clock: Clock) -> None:
     """Write ids in place of the numbers that a date or an origin goes with."""
     if "date" in table.guessed and not _dates_are_of_flights(table, directory, clock):
         del table.columns["date"]
+    elif "date" in table.guessed:
+        table.assume(f"{table.titles['date']} is the day on which each row's flight leaves")
     if not {"date", "origin"} & table.columns.keys():
         return
     dates, is_strict = table.cells("date"), "origin" in table.layout.source.columns
@@ -120,6 +122,7 @@ def join_segments(table: Table, directory: Directory, find: Callable[[str], Sequ
         table.columns["flights"] = flights
     if "flights" in table.columns and "cabin" in table.columns:
         table.columns["cabin"] = seats
+    table.others = [(title, cells) for title, cells in table.others if title.strip() != table.titles.get("segment")]
     merge_rows(table, several)
     table.keep([group[0] for group in groups.values()])
     table.assume(
@@ -146,8 +149,10 @@ def merge_rows(table: Table, groups: Sequence[Sequence[int]]) -> None:
 
 
 def _combined(table: Table, column: str | None, texts: Sequence[str], rows: Sequence[int]) -> str:
-    if column is None or column == "needs":
+    if column is None:
         return "; ".join(texts)
+    if column == "needs":
+        return all_needs(texts)
     if column == "tier":
         return highest_tier(texts)
     if len({re.sub(r"\.0+$", "", visible(text)).casefold() for text in texts}) > 1:
@@ -200,8 +205,6 @@ def _cabins(key: tuple[str, int]) -> str:
 
 
 def _sequence(table: Table) -> Sequence[int | None]:
-    if "segment" in table.guessed and not all(cell.strip().isdigit() for cell in set(table.cells("segment"))):
-        return [None] * len(table.lines)
     return table.read("segment", whole_number(0, limits.BOOKINGS))
 
 

@@ -89,7 +89,7 @@ def read_records(text: str, file: str, faults: list[Fault]) -> list[Record]:
     for number, line in enumerate(lines, 1):
         kind, line = line[:1], line.ljust(_RECORD)
         try:
-            if line[_RECORD:].strip() or "\t" in line:
+            if kind in "34" and (line[_RECORD:].strip() or "\t" in line):
                 raise BadCell("the record is not in 200 fixed columns", "Export the file again, and do not edit it.")
             if kind == "2":
                 mode, is_open = "?", True

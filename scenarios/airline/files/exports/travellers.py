@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from scenarios.airline.files.bookings import parse_tier
 from scenarios.airline.files.faults import BadCell, quote
@@ -32,7 +32,8 @@ def join_passengers(
     for row, name in enumerate(passengers.names()):
         groups[(name or "").casefold()].append(row)
     names = [(name or "").casefold() for name in table.names()]
-    strays = groups.keys() - {" ".join(visible(name).split()).casefold() for name in listed} - {""}
+    if strays := groups.keys() - {"", *names}:
+        strays -= {" ".join(visible(name).split()).casefold() for name in listed}
     if strays and len(strays) == len(groups) and names:
         passengers.fault(
             None, "booking", f"no value in this column is a booking of {table.file}", "Map the column that is."
@@ -44,16 +45,19 @@ def join_passengers(
     if len(table.faults) > before:
         return
     parties = [groups.get(name, []) for name in names]
+    unlisted = (name for name, rows in zip(table.cells("booking"), parties, strict=True) if not rows)
+    passengers.assume("a booking with no row here has no needs or tier from here", unlisted)
 
-    def gathered(cells: Sequence[str], own: Sequence[str]) -> list[list[str]]:
-        return [filled([cell, *(cells[row] for row in rows)]) for cell, rows in zip(own, parties, strict=True)]
+    def gathered(cells: Sequence[str], own: Sequence[str], combine: Callable[[list[str]], str]) -> list[str]:
+        keys = [(cell, *map(cells.__getitem__, rows)) for cell, rows in zip(own, parties, strict=True)]
+        return list(map({key: combine(filled(key)) for key in set(keys)}.__getitem__, keys))
 
-    for column, combine in (("needs", _all_needs), ("tier", highest_tier)):
+    for column, combine in (("needs", all_needs), ("tier", highest_tier)):
         if column in passengers.columns:
-            table.columns[column] = list(map(combine, gathered(passengers.cells(column), table.cells(column))))
+            table.columns[column] = gathered(passengers.cells(column), table.cells(column), combine)
     for title, cells in passengers.others:
         if passengers.layout.source.is_own(title) and title not in dict(table.others):
-            table.others.append((title, list(map("; ".join, gathered(cells, [""] * len(names))))))
+            table.others.append((title, gathered(cells, [""] * len(names), "; ".join)))
     _set_sizes(table, passengers, parties, is_infant, {name.casefold() for name in known})
 
 
@@ -86,7 +90,7 @@ def highest_tier(texts: Sequence[str]) -> str:
     return next((text for text in texts if not readable([text], parse_tier)), None) or max(texts, key=parse_tier)
 
 
-def _all_needs(texts: Sequence[str]) -> str:
+def all_needs(texts: Sequence[str]) -> str:
     return " ".join([code for text in texts for code in split_codes(text)])
 
 
@@ -101,8 +105,7 @@ def _lap_infants(table: Table) -> list[bool]:
     needs = table.cells("needs")
     if not set(types_read).isdisjoint(_MINORS):
         table.columns["needs"] = [
-            _all_needs([cell, "UMNR"]) if kind in _MINORS else cell
-            for cell, kind in zip(needs, types_read, strict=True)
+            all_needs([cell, "UMNR"]) if kind in _MINORS else cell for cell, kind in zip(needs, types_read, strict=True)
         ]
     coded = {cell for cell in set(needs) if "INF" in split_codes(cell)}
     return [kind in LAP_INFANTS or cell in coded for kind, cell in zip(types_read, needs, strict=True)]
@@ -119,15 +122,16 @@ def _set_sizes(
     table: Table, travellers: Table, parties: Sequence[Sequence[int]], is_infant: Sequence[bool], known: set[str]
 ) -> None:
     """A count that the bookings give includes lap infants if it equals the number of travellers listed."""
-    who: Sequence[object] = range(len(is_infant))
     if "traveller" in travellers.columns:
         who = _identities(travellers, is_infant, by_flight=travellers is table)
+        parties = [list({who[row]: row for row in rows}.values()) for rows in parties]
     sizes, ids = list(table.cells("passengers")), table.cells("booking")
     counts: Mapping[str, list[int]] = {cell: whole_numbers([cell]) for cell in set(sizes)}
     laps, alone, fewer = list[str](), list[str](), list[str]()
     for place, rows in enumerate(parties):
-        listed, infants = len({who[row] for row in rows}), len({who[row] for row in rows if is_infant[row]})
-        stated = counts[sizes[place]]
+        listed, infants, stated = len(rows), sum(map(is_infant.__getitem__, rows)), counts[sizes[place]]
+        if not infants and stated == [listed]:
+            continue
         if visible(sizes[place]) and stated != [listed]:
             fewer += [ids[place]] * bool(stated and stated[0] < listed - infants)
         elif not stated and ids[place].casefold() in known:

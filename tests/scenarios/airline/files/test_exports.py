@@ -52,6 +52,7 @@ def times(flight):
         ("JFK,LHR,02/03/2026,7:00 PM,7:00 AM", ("03-02T19:00", "03-03T07:00")),
         ("LAX,SYD,20260302,22:30,08:30+2", ("03-02T22:30", "03-04T08:30")),
         ("HND,HNL,2026-03-03,00:05,12:10", ("03-03T00:05", "03-02T12:10")),
+        ("JFK,ORD,,2026-03-02 2300,2026-03-02 0045", ("03-02T23:00", "03-03T00:45")),
         ("ATL,BHM,2026-03-02,10:00,09:55", ("03-02T10:00", "03-02T09:55")),
     ],
 )
@@ -83,6 +84,13 @@ def test_times_of_day(read, row, expected):
             "'Lage' .* looks like status",
         ),
         ({"bookings": "booking,flights,Kl\nA,ZZ30,M\nB,ZZ30,C"}, "'Kl' .* looks like cabin"),
+        ({"flights": TIMETABLE.replace("status", "FLT_STS").replace(",,1", ",X,1")}, "'FLT_STS' .* looks like status"),
+        ({"flights": TIMETABLE.replace("status", "operating").replace(",,1", ",N,1")}, "marks flights as cancelled"),
+        ({"flights": TIMETABLE.replace("status", "DIV_APT").replace(",,1", ",MKE,1")}, "looks like diverted_to"),
+        ({"flights": TIMETABLE.replace("status", "availj").replace(",,1", ",2,1")}, "'availj' .* looks like free_J"),
+        ({"bookings": "booking,flights,flight_pax_count\nA,ZZ30,3"}, "looks like passengers"),
+        ({"bookings": "booking,flights,special\nA,ZZ30,UMNR UM10"}, "'special' .* looks like needs"),
+        ({"bookings": "booking,flights,unaccompanied\nA,ZZ30,Y"}, "'unaccompanied' .* looks like needs"),
         ({"bookings": "booking,flights,Anzahl\nA,ZZ30,3"}, "'Anzahl' .* looks like passengers"),
         ({"bookings": "booking,flights,COS_CD\nA,ZZ30,K"}, "'COS_CD' .* looks like cabin"),
         ({"bookings": "booking,flights,Klasse\nA,ZZ30,Business"}, "'Klasse' .* looks like cabin"),
@@ -123,8 +131,16 @@ def test_a_column_of_the_users_own_is_left_alone(read, title, values):
     assert (folder.columns, folder.notes["B"], folder.case.bookings[1].passengers) == ((title,), (second,), 1)
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "seats"), [("F110", "F210", 5), ("ZZ10", "ZZ12", 5), ("UA635", "AA301", 9)]
+)
+def test_flights_may_share_their_times_without_being_codeshares(read, first, second, seats):
+    rows = f"{first},JFK,ORD,2026-03-02,800,945,,5\n{second},JFK,ORD,2026-03-02,800,945,,{seats}"
+    assert [flight.id for flight in read(flights=HEADER + rows).case.flights] == [first, second]
+
+
 def test_segments_make_bookings_and_what_is_left_out_is_said(read):
-    rows = "A,20,02MAR,TK,Y\nA,ZZ0010,02MAR,HK1,C\nA,ZZ99,01MAR,XX,Y\nB,ZZ30,02MAR,HL,Y\nC,ZZ10 ZZ20,03MAR,HK,Y"
+    rows = "A,20.0,02MAR,TK,Y\nA,ZZ0010,02MAR,HK1,C\nA,ZZ99,01MAR,XX,Y\nB,ZZ30,02MAR,HL,Y\nC,ZZ10 ZZ20,03MAR,HK,Y"
     folder = read(bookings=f"booking,flight,date,ACTION_CD,cabin\n{rows}")
     assert {each.id: (each.flights, each.cabins) for each in folder.case.bookings} == {
         "A": (("ZZ10-02MAR", "ZZ20-02MAR"), ("J", "Y")),
