@@ -28,7 +28,8 @@ SAME_CABIN = compose({"costs": {"per_upgrade": "forbidden", "per_downgrade": "fo
 )
 def test_no_party_is_moved_to_a_forbidden_cabin(forbidden, seat):
     rulebook = compose({"costs": dict.fromkeys(forbidden, "forbidden")})
-    assert Rendered(case(SOON, LATER, BUSINESS, rulebook=rulebook)).placement("BUSINESS").itinerary.journey == (seat,)
+    run = Rendered(case(SOON, LATER, BUSINESS, rulebook=rulebook))
+    assert run.cells("plan.csv", "flights", "cabins") == [seat]
 
 
 def test_the_ledger_an_override_and_an_explanation_cite_the_rule():
