@@ -16,7 +16,7 @@ from society.runtime.store import Store
 from tarmac.runs.service import RunService
 from tests.support import KEYS
 
-MOST_FAULTS_IN_A_TRIAL = 10
+MOST_FAULTS_IN_A_TRIAL = 14
 RECOVERY_WRITES = 6  # A further fault falls among so many first writes of the rerun.
 
 
