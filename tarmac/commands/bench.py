@@ -60,7 +60,8 @@ def bench(
     """
     from tarmac.bench.design import lay_out, read_seeds
     from tarmac.outputs.folder import check_writable
-    from tarmac.runs.dispatch import checked_engine, past_refusing
+    from tarmac.runs.checks import checked_engine
+    from tarmac.runs.dispatch import past_refusing
     from workers.engine import running
 
     if batch and brain == "policy":

@@ -16,7 +16,7 @@ import msgspec
 
 from society.errors import BadInput, RunFailed
 from tarmac.runs.results import RunResult
-from workers.engine import Engine, EngineName, choose_engine, running
+from workers.engine import Engine, running
 from workers.home import Home
 
 if TYPE_CHECKING:
@@ -38,17 +38,6 @@ def as_sent_before(home: Home, run: "Run", request: "Request") -> "Request":
 
 def _content(request: "Request") -> str:
     return hashlib.sha256(request.payload).hexdigest()
-
-
-def checked_engine(choice: EngineName, home: Home) -> Engine:
-    """Tries a server of the user's own, so that wrong settings are refused before anything is stored."""
-    engine = choose_engine(choice, home)
-    if engine.name == "temporal" and not engine.private_server:
-        from workers.connection import connect_to_own_server
-        from workers.worker import run_until_done
-
-        run_until_done(connect_to_own_server())
-    return engine
 
 
 @contextmanager

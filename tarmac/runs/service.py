@@ -13,12 +13,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from society.errors import BadInput
-from society.log.keys import Keys
-from society.log.opening import Settings, check_run_id
+from society.log.opening import Settings
 from society.model.settings import OPTION, Models
 from tarmac.outputs.choices import Options
 from tarmac.outputs.folder import check_writable
-from tarmac.runs.dispatch import Dispatch, as_sent_before, checked_engine
+from tarmac.runs.checks import check_start, checked_engine, checked_limit
+from tarmac.runs.dispatch import Dispatch, as_sent_before
 from tarmac.runs.results import Backup, Restored, RunEvent, RunListing, RunResult, RunStatus
 from workers.engine import EngineName, running
 from workers.home import Home
@@ -27,14 +27,12 @@ if TYPE_CHECKING:
     from scenarios.airline.files.reader import CaseFolder
     from society.runtime.store import Run
     from society.scenario.procedure import Request, Scenario
-    from tarmac.airline.cases import Source
     from tarmac.airline.explanation import Explanation
     from tarmac.outputs.presenter import UserData
     from tarmac.runs.requests import Requests
 
 Folder = str | os.PathLike[str]
 Time = str | datetime | None
-LONGEST_TIME_LIMIT = 86_400
 FIRST_WAIT_SECONDS = 20  # For a database that is away at the outset.
 
 
@@ -81,14 +79,14 @@ class RunService:
         notice_template: Folder | None = None,
     ) -> RunResult:
         """Plans a case folder or a built-in scenario. The same call again resumes its run."""
-        began, limit = time.time(), None if time_limit is None else round(1000 * _seconds(time_limit))
+        began, limit = time.time(), None if time_limit is None else round(1000 * checked_limit(time_limit))
         from tarmac.airline.cases import find_source
 
         settings = Settings(arm, "qwen" if models else "policy", seed, keep_open, require_approval, limit, models)
         if out is not None:
             check_writable(Path(out))
         source = find_source(os.fspath(case), seed)
-        _check_start(source, settings, run_id)
+        check_start(source, settings, run_id)
         wording = _wording(notice_template, source.folder.columns if source.folder else ())
         engine = checked_engine(self._engine or "auto", self.home)
         # The server starts while the case is worked through, unless the run's id may yet be refused.
@@ -112,7 +110,7 @@ class RunService:
         notice_template: Folder | None = None,
     ) -> RunResult:
         """Goes on from the step that the run was in. For one that is at rest, it gives the result again."""
-        run, time_limit = self._own(run_id), time_limit and _seconds(time_limit)
+        run, time_limit = self._own(run_id), time_limit and checked_limit(time_limit)
         if time_limit is not None and self.home.store.opening(run.id).settings.models:
             raise BadInput("A model cannot keep to --time-limit, and would use up the solver's time. Leave it out.")
         options = spending_options(run, spending)
@@ -338,36 +336,6 @@ class RunService:
         engine = checked_engine(self._engine or run.options.get("engine", "auto"), self.home)
         dispatch = Dispatch(self.home, engine, self._with_worker, self._say, folder, options or {}, time_limit)
         return dispatch.send(run, request, None)
-
-
-def _check_start(source: "Source", settings: Settings, run_id: str | None) -> None:
-    """Before a key, a database or a server is made."""
-    from scenarios.airline.scenario import check_settings
-
-    check_run_id(run_id)
-    if source.folder:
-        check_settings(settings)
-    else:
-        source.scenario.facts(settings, Keys())
-
-
-def _typed(time: Time) -> str:
-    return time.isoformat() if isinstance(time, datetime) else time or ""
-
-
-def _wording(template: Folder | None, columns: Sequence[str]) -> dict[str, str]:
-    """The run keeps the text, so that later commands need no file."""
-    if template is None:
-        return {}
-    from tarmac.airline.notice_template import read_template
-
-    return {"notice_template": read_template(Path(template), columns)}
-
-
-def _seconds(time_limit: float) -> float:
-    if not 0 <= time_limit <= LONGEST_TIME_LIMIT:  # Nor is NaN.
-        raise BadInput(f"--time-limit takes from 0 to {LONGEST_TIME_LIMIT:,} seconds.")
-    return time_limit
 
 
 def spending_options(run: "Run", spending: Mapping[str, Any] | None) -> dict[str, Any]:
