@@ -25,19 +25,6 @@ def check_start(source: "Source", settings: Settings, run_id: str | None) -> Non
         source.scenario.facts(settings, Keys())
 
 
-def _typed(time: Time) -> str:
-    return time.isoformat() if isinstance(time, datetime) else time or ""
-
-
-def _wording(template: Folder | None, columns: Sequence[str]) -> dict[str, str]:
-    """The run keeps the text, so that later commands need no file."""
-    if template is None:
-        return {}
-    from tarmac.airline.notice_template import read_template
-
-    return {"notice_template": read_template(Path(template), columns)}
-
-
 def checked_limit(time_limit: float) -> float:
     if not 0 <= time_limit <= LONGEST_TIME_LIMIT:  # Nor is NaN.
         raise BadInput(f"--time-limit takes from 0 to {LONGEST_TIME_LIMIT:,} seconds.")

@@ -338,6 +338,19 @@ class RunService:
         return dispatch.send(run, request, None)
 
 
+def _typed(time: Time) -> str:
+    return time.isoformat() if isinstance(time, datetime) else time or ""
+
+
+def _wording(template: Folder | None, columns: Sequence[str]) -> dict[str, str]:
+    """The run keeps the text, so that later commands need no file."""
+    if template is None:
+        return {}
+    from tarmac.airline.notice_template import read_template
+
+    return {"notice_template": read_template(Path(template), columns)}
+
+
 def spending_options(run: "Run", spending: Mapping[str, Any] | None) -> dict[str, Any]:
     """What is not given stays as the run has it."""
     return {OPTION: {**run.options.get(OPTION, {}), **(spending or {})}}
