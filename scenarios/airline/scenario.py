@@ -99,7 +99,7 @@ class Airline(NegotiationScenario):
         return [desk(airline(world)) for desk in arm_named(context.settings.arm).desks.values()]
 
     def mediator(self, world: World, context: Context) -> Mediator:
-        return DutyManager(airline(world), context.deadline)
+        return DutyManager(airline(world), context)
 
     def brains(self, negotiation: Negotiation, context: Context) -> tuple[Sequence[Desk], Mediator]:
         if context.gateway is None:

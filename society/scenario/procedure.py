@@ -57,6 +57,7 @@ class Context:
     absorb: Callable[[Entry], None]
     deadline: float | None = None  # When a time limit runs out, in seconds since the epoch.
     should_stop: Callable[[], bool] = lambda: False  # Whether a long search should settle for what it has.
+    say: Callable[[str], None] = lambda line: None  # Tells a person who watches how a long step is getting on.
     gateway: ModelGateway | None = None  # For a run whose brain is a model.
     written: list[Entry] = field(default_factory=list)
     answered: dict[str, str | None] = field(default_factory=dict)  # For each request dealt with: why it was refused.

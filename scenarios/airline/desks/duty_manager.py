@@ -4,30 +4,32 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import starmap
+from itertools import islice
 
 from scenarios.airline.domain.measures import MOVED
 from scenarios.airline.ledger import names
 from scenarios.airline.ledger.housing import rehouse
 from scenarios.airline.ledger.world import AirlineWorld
 from scenarios.airline.solver.allocation import optimise
-from society.ledger.claims import Allocation, Contest
-from society.ledger.holdings import Holdings, total
+from society.ledger.claims import Allocation, Contest, Score
+from society.ledger.holdings import Holdings
 from society.negotiation.entries import Dispute
 from society.negotiation.mediator import Mediator, Option, Sweep
+from society.scenario.procedure import Context
 
 # How many parties outside the disputes one round's rulings may reconsider. The sweep reconsiders everyone.
 BYSTANDERS_PER_ROUND = 200
 
 
 class DutyManager(Mediator):
-    def __init__(self, world: AirlineWorld, deadline: float | None = None) -> None:
-        self._world = world
-        self._deadline = deadline
+    def __init__(self, world: AirlineWorld, context: Context | None = None) -> None:
+        self._world, self._deadline = world, context.deadline if context else None
+        self._should_stop = context.should_stop if context else lambda: False
+        self._say = context.say if context else lambda line: None
         self._bystanders_left = BYSTANDERS_PER_ROUND
 
     def propose(self, contests: Sequence[Contest], holdings: Holdings) -> Iterable[Allocation]:
-        if self._seconds_left() != 0:
+        if self._seconds_left() != 0 and not self._should_stop():
             parties = self._concerned(contests, holdings)
             yield optimise(self._world, holdings, parties, thorough=False, seconds=self._seconds_left(0.1)).allocation
 
@@ -48,16 +50,16 @@ class DutyManager(Mediator):
         """Where some protected party must fail, the case alone says which, so that no desk's tactics can."""
         world = self._world
         is_first_plan = not (world.promised or holdings.pinned or holdings.barred)
-        if is_first_plan and self._deadline is None and any(holdings.score[:MOVED]):
-            sweep = optimise(world, holdings, world.trips, thorough=True, afresh=True)
-            if not self._is_worse(sweep.allocation, holdings):  # It may be, within the solver's gap.
-                return sweep
-        return optimise(world, holdings, world.trips, thorough=True, seconds=self._seconds_left())
+        afresh = is_first_plan and self._deadline is None and any(holdings.score[:MOVED])
+        effort = {"seconds": self._seconds_left(), "should_stop": self._should_stop, "on_progress": self._tell}
+        return optimise(world, holdings, world.trips, afresh=afresh, **effort)
 
-    def _is_worse(self, allocation: Allocation, holdings: Holdings) -> bool:
-        after = dict.fromkeys(allocation.revoke) | {claim.subject: claim for claim in allocation.grant}
-        width = len(self._world.measures)
-        return total(starmap(self._world.cost, after.items()), width) > total(map(holdings.cost, after), width)
+    def _tell(self, score: Score, gaps: Sequence[int | None]) -> None:
+        unproven = (
+            (name, value, gap) for name, value, gap in zip(self._world.measures, score, gaps, strict=True) if gap
+        )
+        for name, value, gap in islice(unproven, 1):
+            self._say(f"sweep: {name.replace('_', ' ')} is {value:,} so far, at most {gap:,} above the optimum")
 
     def _seconds_left(self, share: float = 1) -> float | None:
         return None if self._deadline is None else share * max(0.0, self._deadline - time.time())

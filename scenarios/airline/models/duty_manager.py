@@ -21,6 +21,7 @@ from society.negotiation.citation import Weighed, weigh
 from society.negotiation.desk import granting
 from society.negotiation.entries import Dispute
 from society.negotiation.mediator import Option
+from society.scenario.procedure import Context
 
 PASSAGES_FOUND = 4
 LONGEST_PASSAGE = 800
@@ -29,9 +30,9 @@ RULING_TOKENS = 600
 
 class ModelDutyManager(DutyManager):
     def __init__(
-        self, world: AirlineWorld, deadline: float | None, gateway: ModelGateway, heard: Sequence[Sequence[Contest]]
+        self, world: AirlineWorld, context: Context, gateway: ModelGateway, heard: Sequence[Sequence[Contest]]
     ) -> None:
-        super().__init__(world, deadline)
+        super().__init__(world, context)
         self._gateway = gateway
         self._heard = {contests[0].claim.subject for contests in heard}
 

@@ -29,4 +29,4 @@ def seat_models(
         )
         for policy in policies
     ]
-    return desks, ModelDutyManager(world, context.deadline, context.gateway, heard)
+    return desks, ModelDutyManager(world, context, context.gateway, heard)

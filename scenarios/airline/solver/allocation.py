@@ -2,8 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Mapping, Sequence
-from dataclasses import replace
 from itertools import groupby
+from typing import Any
 
 from scenarios.airline.domain.case import CABINS, Journey, Seat
 from scenarios.airline.domain.measures import INCONVENIENCE, is_served
@@ -19,22 +19,16 @@ Standing = Mapping[str, Journey | None]
 
 
 def optimise(
-    world: AirlineWorld,
-    holdings: Holdings,
-    parties: Collection[str],
-    *,
-    thorough: bool,
-    seconds: float | None = None,
-    afresh: bool = False,
+    world: AirlineWorld, holdings: Holdings, parties: Collection[str], *, afresh: bool = False, **effort: Any
 ) -> Sweep:
-    """Journeys and extras only. Rooms that it makes illegal lapse, and it gives out none.
+    """Journeys and extras only. Rooms that it makes illegal lapse, and it gives out none. `effort` is for `solve`.
 
     With `afresh`, which needs every party to be movable, how protected parties fare owes nothing to who holds what.
     """
     from scenarios.airline.solver.solve import solve
 
     problem, cohorts = problem_of(world, holdings, parties)
-    solution = solve(_emptied(problem) if afresh else problem, thorough=thorough, seconds=seconds)
+    solution = solve(problem, afresh=afresh, **effort)
     revoke, grant = _extras_changes(problem.staffed, solution.staffed)
     for demand, members, journeys in zip(problem.demands, cohorts, solution.journeys, strict=True):
         trip, standing = demand.trip, dict(zip(members, demand.standing, strict=True))
@@ -127,11 +121,6 @@ def _problem(world: AirlineWorld, holdings: Holdings, demands: Sequence[Demand],
     carry_others = {flight for flight in flying if any(party not in inside for party in world.aboard(flight, holdings))}
     crews, gates = list(world.crews.values()), list(world.gates.values())
     return Problem(world.timetable, world.scoring, demands, seats, crews, gates, staffed, fixed | carry_others, fixed)
-
-
-def _emptied(problem: Problem) -> Problem:
-    demands = [replace(each, standing=[each.trip.own or None] * len(each.standing)) for each in problem.demands]
-    return replace(problem, demands=demands, seats=dict(sorted(problem.seats.items())), staffed=())
 
 
 def _extras_changes(before: Sequence[Staffing], after: Sequence[Staffing]) -> tuple[list[str], list[Claim]]:

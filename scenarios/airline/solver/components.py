@@ -30,6 +30,7 @@ class TripGroup:
     demands: list[int] = field(default_factory=list)
     parties: int = 0
     earlier: "list[TripGroup]" = field(default_factory=list)
+    family: Hashable = None  # Equal for cohorts that differ only in their deadlines.
 
     @property
     def fallback(self) -> Journey | None:
@@ -93,6 +94,8 @@ class _Merger:
             key = index if index in tied else _likeness(demand, menu)
             if (cohort := cohorts.get(key)) is None:
                 cohort = cohorts[key] = TripGroup(demand.trip, menu, demand.promised)
+                if demand.trip.deadline and not (index in tied or demand.trip.own or demand.promised is not None):
+                    cohort.family = _likeness(demand, menu)[:-1]
             cohort.demands.append(index)
             cohort.parties += len(demand.standing)
         for index in tied:
@@ -118,13 +121,13 @@ class _Merger:
         return self._has_seats[flight]
 
 
-def _likeness(demand: Demand, menu: Menu) -> Hashable:
+def _likeness(demand: Demand, menu: Menu) -> tuple[Hashable, ...]:
     trip = demand.trip
     if trip.own or demand.promised is not None:
         return menu, trip, demand.promised  # Those journeys need not be on the menu.
     in_time = bisect_left(menu.routes, True, key=lambda route: not is_served(trip, route)) if trip.deadline else -1
     who = trip.passengers, trip.cabin, trip.category, trip.weight, trip.is_minor
-    return menu, in_time, who, trip.due, trip.waits_from, trip.offset
+    return menu, who, trip.due, trip.waits_from, trip.offset, in_time
 
 
 class _Links:

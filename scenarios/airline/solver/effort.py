@@ -3,16 +3,17 @@
 import math
 import os
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
 from scenarios.airline.domain.measures import INCONVENIENCE, MOVED
-from scenarios.airline.solver.highs import OutOfTimeError, SolverClock
+from scenarios.airline.solver.meter import OutOfEffortError, SolverClock
 from scenarios.airline.solver.search import Search
 
 MOST_THREADS = 8
+PROGRESS_SECONDS = 3
 WORTH_THREADS = 2_000  # Columns. With fewer, threads cost more than they save.
 
 
@@ -26,24 +27,32 @@ class Effort:
     targets: tuple[tuple[float, int], ...]
     small: int  # A problem with at most this many columns is solved exactly.
     dives: int = 3  # For each relaxation, before any branching.
+    work: float = 1  # The share of `allowance` that each search gets.
+
+    def allowance(self, columns: int, parties: int) -> float:
+        """In the units of a `Meter`. No search does more, unless it is given time instead."""
+        return self.work * (2.5 + 10 * min(1, columns / 10_000) + min(90, 0.004 * parties))
 
 
 THOROUGH = Effort(100_000, 100_000, ((0.001, 0), (0.003, 100_000)), small=2_000)
-QUICK = Effort(200, None, (), small=300, dives=1)
+QUICK = Effort(200, None, (), small=300, dives=1, work=0.04)
 EXACT = Effort(100_000, 100_000, ((0.0, 5_000), (0.003, 100_000)), small=0)
 
 
-def pursue(searches: Sequence[Search], effort: Effort, clock: SolverClock) -> None:
+def pursue(
+    searches: Sequence[Search], effort: Effort, clock: SolverClock, on_wait: Callable[[], None] = lambda: None
+) -> None:
     """A plan for every component first, then the head counts' proofs, then the inconvenience."""
     if sum(map(_width, searches)) <= effort.small:
         effort = EXACT
-    _run(Search.explore, searches, clock)
+    run = partial(_run, clock=clock, on_wait=on_wait)
+    run(Search.explore, searches)
     unsettled = [search for search in searches if _open_head_count(search) is not None]
-    _run(partial(_settle_head_counts, effort), unsettled, clock, is_shared=True)
+    run(partial(_settle_head_counts, effort), unsettled, is_shared=True)
     for share, nodes in effort.targets:
         untried = list(searches)
         while worst := _choose_worst(searches, untried, share):
-            _run(partial(_reduce_inconvenience, share, nodes, effort.dives), worst, clock, is_shared=True)
+            run(partial(_reduce_inconvenience, share, nodes, effort.dives), worst, is_shared=True)
             untried = [search for search in untried if search not in worst]
 
 
@@ -51,12 +60,12 @@ def _open_head_count(search: Search) -> int | None:
     return None if search.excess else search.open_measure
 
 
-def _settle_head_counts(effort: Effort, search: Search, clock: SolverClock) -> None:
+def _settle_head_counts(effort: Effort, search: Search) -> None:
     while (measure := _open_head_count(search)) is not None:
         is_protected = measure < len(search.score) + MOVED
         if (nodes := effort.protected_nodes if is_protected else effort.head_count_nodes) is None:
             return
-        search.settle(measure, nodes, effort.dives, clock)
+        search.settle(measure, nodes, effort.dives)
 
 
 def _slack(search: Search, share: float) -> int:
@@ -74,8 +83,8 @@ def _choose_worst(searches: Sequence[Search], untried: Sequence[Search], share: 
     return chosen
 
 
-def _reduce_inconvenience(share: float, nodes: int, dives: int, search: Search, clock: SolverClock) -> None:
-    search.improve(len(search.score) - 1, _slack(search, share), nodes, dives, clock)
+def _reduce_inconvenience(share: float, nodes: int, dives: int, search: Search) -> None:
+    search.improve(len(search.score) - 1, _slack(search, share), nodes, dives)
 
 
 def _width(search: Search) -> int:
@@ -83,7 +92,11 @@ def _width(search: Search) -> int:
 
 
 def _run(
-    step: Callable[[Search, SolverClock], None], searches: Sequence[Search], clock: SolverClock, is_shared: bool = False
+    step: Callable[[Search], None],
+    searches: Sequence[Search],
+    clock: SolverClock,
+    on_wait: Callable[[], None],
+    is_shared: bool = False,
 ) -> None:
     """Searches share nothing, so neither their order nor the number of threads changes a result."""
     is_large = sum(map(_width, searches)) > WORTH_THREADS
@@ -92,13 +105,23 @@ def _run(
     queue = sorted(searches, key=_width, reverse=clock.ends == math.inf)
 
     def take_turn(place: int) -> None:
-        with suppress(OutOfTimeError):
-            clock.left()
-            step(queue[place], clock.share(2 * threads / (len(queue) - place)) if is_shared else clock)
+        search = queue[place]
+        search.meter.clock = clock.share(2 * threads / (len(queue) - place)) if is_shared else clock
+        with suppress(OutOfEffortError):
+            search.meter.spend()
+            step(search)
 
-    if threads > 1:
-        with ThreadPoolExecutor(threads, "solver") as pool:
-            list(pool.map(take_turn, range(len(queue))))
-    else:
-        for place in range(len(queue)):
-            take_turn(place)
+    # Never on the caller's thread. HiGHS keeps a pool of threads for each, and fails if another user has sized it.
+    pool = ThreadPoolExecutor(max(1, threads), "solver")
+    try:
+        turns = [pool.submit(take_turn, place) for place in range(len(queue))]
+        while wait(turns, PROGRESS_SECONDS).not_done:
+            on_wait()
+        for turn in turns:
+            turn.result()
+    except BaseException:  # Ctrl-C, most likely, which must not wait for the searches.
+        for search in queue:
+            search.meter.most = 0
+        raise
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)

@@ -1,20 +1,20 @@
 """One component as an integer programme, and a plan of that programme as journeys.
 
 A column counts a cohort's parties on one route, and costs what they gain or lose against being given nothing: being
-unseated or, if they are only late, staying on their own flights. Cabins are chosen apart from routes: all parties of
-one size, weight and booked cabin on one flight form a pool, which further columns share out among the cabins. So the
-programme does not grow with the combinations of cabins along a route.
+unseated or, if they are only late, staying on their own flights.
 """
 
-from collections import Counter, defaultdict
+from collections import Counter
 
 import numpy as np
 
-from scenarios.airline.domain.case import CABINS, Journey, Seat
-from scenarios.airline.domain.measures import INCONVENIENCE, Toll, Traveller, cabin_cost, inconvenience, may_sit_in
+from scenarios.airline.domain.case import CABINS, Journey
+from scenarios.airline.domain.measures import INCONVENIENCE, Toll, Traveller
 from scenarios.airline.domain.rules import Route
 from scenarios.airline.solver.components import Component, Menu
+from scenarios.airline.solver.deadlines import add_chain, families_of, share_out
 from scenarios.airline.solver.plans import Allotment, journey_score
+from scenarios.airline.solver.pools import Pools
 from scenarios.airline.solver.problem import Problem, Staffing
 from scenarios.airline.solver.program import Builder, Floats, Ints, Score
 from scenarios.airline.solver.staffing import CrewsAndGates
@@ -35,6 +35,11 @@ class Model:
         given_nothing = [journey_score(problem, cohort, cohort.fallback) for cohort in cohorts]
         self._given_nothing = np.array(given_nothing, np.int64).reshape(-1, measures)
 
+        base = self._parties @ self._given_nothing
+        self._families = families_of(cohorts)
+        for first, *others in self._families:
+            self._parties[first], self._parties[others] = self._parties[[first, *others]].sum(), 0
+
         self._builder = Builder(measures)
         self._cohort_rows = self._builder.add_rows(len(cohorts), -np.inf, self._parties)
         self._roster = CrewsAndGates(self._builder, component.extras, problem.timetable.rules)
@@ -45,7 +50,7 @@ class Model:
         self._journey_columns = np.append(self._route_columns, list(self._kept.values())).astype(np.int64)
         self._journey_owners = np.append(self._owner, list(self._kept)).astype(np.int64)
         self._add_ties()
-        self.program = self._builder.build(self._parties @ self._given_nothing)
+        self.program = self._builder.build(base)
 
     def _places(self, journey: Journey | None) -> list[tuple[int, int]]:
         """In the table of seats. A flight that nobody here could take has none."""
@@ -63,7 +68,7 @@ class Model:
                 certain[place] -= cohort.parties * cohort.trip.passengers
         is_open = (self._seats > 0) | (certain < 0)
         rows = np.zeros_like(self._seats)
-        rows[is_open] = self._builder.add_rows(int(is_open.sum()), -np.inf, certain[is_open])
+        rows[is_open] = self._builder.add_rows(int(is_open.sum()), -np.inf, certain[is_open], np.nonzero(is_open)[0])
         for flight, flies in extras.items():
             cabins = np.flatnonzero(is_open[flight])
             self._builder.put(rows[flight, cabins], np.full(len(cabins), flies), -self._seats[flight, cabins])
@@ -97,18 +102,36 @@ class Model:
         owner, route, tolls = owner[fits], route[fits], tolls[fits]
 
         travellers = [self._scoring.traveller(cohort.trip) for cohort in self._cohorts]
+        for first, *_ in self._families:
+            travellers[first] = travellers[first]._replace(deadline=0)
         who = np.array(travellers, np.int64).reshape(-1, len(Traveller._fields))[owner]
         timetable = self._problem.timetable
         floors = [self._scoring.floor(each.trip, timetable.route(each.trip, each.promised)) for each in self._cohorts]
         is_moved = Toll(*tolls.T).arrives > np.array(floors, np.int64)[owner]
         scores = np.array(self._scoring.shares(Traveller(*who.T), Toll(*tolls.T), is_moved), float)
         costs = scores - self._given_nothing.T[:, owner]
+        option, position = np.nonzero(legs[route] != NO_LEG)
+        pools = Pools(self._scoring, [cohort.trip for cohort in self._cohorts], self._seats)
+        pool_of, cabin_costs = pools.join(owner[option], legs[route[option], position])
+        costs[INCONVENIENCE] += np.bincount(option, cabin_costs, len(owner))
         columns = self._builder.add_columns(self._parties[owner], costs, self._sizes[owner])
         self._builder.put(self._cohort_rows[owner], columns, 1)
-        self._route_columns, self._owner, self._route = columns, owner, route
-
-        option, position = np.nonzero(legs[route] != NO_LEG)
-        self._add_pools(columns[option], owner[option], legs[route[option], position])
+        self._builder.put(pools.add_to(self._builder, self._seat_rows)[pool_of], columns[option], 1)
+        self._route_columns, self._owner, self._route, self._pools = columns, owner, route, pools
+        self._in_time = []
+        for family in self._families:
+            members, late, is_own = (
+                [self._cohorts[place] for place in family],
+                travellers[family[0]],
+                owner == family[0],
+            )
+            in_time, missed = (
+                self._scoring.shares(each, Toll(True, 1, 0, 0)) for each in (late._replace(deadline=1), late)
+            )
+            gain = np.subtract(in_time, missed, dtype=float)
+            self._in_time.append(
+                add_chain(self._builder, members, columns[is_own], Toll(*tolls.T).arrives[is_own], gain)
+            )
 
     def _list_options(self) -> tuple[Ints, Ints, Ints]:
         """For each route of each cohort: the cohort, the route, and its toll."""
@@ -117,7 +140,7 @@ class Model:
         route_starts: dict[Menu, int] = {}
         toll_starts: dict[int, int] = {}
         table = []
-        for cohort in self._cohorts:
+        for cohort, parties in zip(self._cohorts, self._parties.tolist(), strict=True):
             menu, tolls = cohort.menu, self._scoring.tolls(cohort.trip, cohort.menu.routes)
             if menu not in route_starts:
                 route_starts[menu] = len(self._routes)
@@ -125,39 +148,12 @@ class Model:
             if id(tolls) not in toll_starts:
                 toll_starts[id(tolls)] = len(all_tolls)
                 all_tolls += tolls
-            table.append((len(menu.routes), route_starts[menu], toll_starts[id(tolls)]))
+            table.append((len(menu.routes) if parties else 0, route_starts[menu], toll_starts[id(tolls)]))
         lengths, first_route, first_toll = np.array(table, np.int64).reshape(-1, 3).T
         owner = np.repeat(np.arange(len(table)), lengths)
         place = np.arange(len(owner)) - (lengths.cumsum() - lengths)[owner]
         toll_table = np.array(all_tolls, np.int64).reshape(-1, len(Toll._fields))
         return owner, first_route[owner] + place, toll_table[first_toll[owner] + place]
-
-    def _add_pools(self, columns: Ints, owner: Ints, flown: Ints) -> None:
-        """The arguments have an entry for each leg of each route column."""
-        kinds: dict[tuple[int, int, str], int] = {}
-        trips = (cohort.trip for cohort in self._cohorts)
-        kind_of = [kinds.setdefault((trip.passengers, trip.weight, trip.cabin), len(kinds)) for trip in trips]
-        pool_of = np.array(kind_of, np.int64)[owner] * len(self._flights) + flown
-        is_used = np.bincount(pool_of) > 0
-        kind, flight = np.divmod(np.flatnonzero(is_used), max(1, len(self._flights)))
-        pool_rows = self._builder.add_rows(len(kind), 0, 0)
-        self._builder.put(pool_rows[(is_used.cumsum() - 1)[pool_of]], columns, 1)
-
-        sizes, rates = np.array([size for size, *_ in kinds], np.int64)[kind], self._scoring.rules.rulebook.costs
-        prices = [
-            inconvenience(size, weight, cabin_cost(booked, cabin, rates))
-            for size, weight, booked in kinds
-            for cabin in CABINS
-        ]
-        is_allowed = np.array([may_sit_in(booked, cabin, rates) for *_, booked in kinds for cabin in CABINS], bool)
-        pool, cabin = np.nonzero((self._seats[flight] >= sizes[:, None]) & is_allowed.reshape(-1, len(CABINS))[kind])
-        kind, flight, sizes = kind[pool], flight[pool], sizes[pool]
-        costs = np.zeros((len(self._scoring.names), len(pool)))
-        costs[INCONVENIENCE] = np.array(prices)[kind * len(CABINS) + cabin]
-        shares = self._builder.add_columns(self._seats[flight, cabin] // sizes, costs)
-        self._builder.put(pool_rows[pool], shares, -1)
-        self._builder.put(self._seat_rows[flight, cabin], shares, sizes)
-        self._kind_of, self._shares = kind_of, np.column_stack((shares, kind, flight, cabin))
 
     def _add_ties(self) -> None:
         """A late party's journey frees its own seats, and a trip has a journey only if those before it have."""
@@ -186,22 +182,28 @@ class Model:
         owners, first = np.unique(owner[order], return_index=True)
         plan = np.zeros(len(self.program.upper))
         plan[columns[order[first]]] = self._parties[owners]
+        for columns in self._in_time:
+            plan[columns] = self.program.upper[columns]
         return self.program.score(plan)
 
     def read(self, plan: Floats) -> tuple[Allotment, list[Staffing]]:
         """Each cohort's journeys, and the extras that fly."""
         counts = plan.astype(np.int64)
-        names = list(self._flights)
-        pools: dict[tuple[int, str], list[Seat]] = defaultdict(list)
-        for column, kind, flight, cabin in self._shares[counts[self._shares[:, 0]] > 0].tolist():
-            pools[kind, names[flight]] += [(names[flight], CABINS[cabin])] * counts.item(column)
+        names, cabins = list(self._flights), self._pools.read(counts)
         journeys: list[list[Journey | None]] = [[] for _ in self._cohorts]
         for owner, column in self._kept.items():
             journeys[owner] += [self._cohorts[owner].promised] * counts.item(column)
         taken = np.column_stack((self._owner, self._route, counts[self._route_columns]))
         for owner, route, count in taken[taken[:, 2] > 0].tolist():
-            seats = [pools[self._kind_of[owner], leg.id] for leg in self._routes[route].legs]
-            journeys[owner] += [tuple([pool.pop() for pool in seats]) for _ in range(count)]
+            legs = [self._flights[leg.id] for leg in self._routes[route].legs]
+            seats = [(names[leg], cabins[self._pools.pool_of(owner, leg)]) for leg in legs]
+            journeys[owner] += [tuple([(flight, pool.pop()) for flight, pool in seats]) for _ in range(count)]
+        for family, in_time in zip(self._families, self._in_time, strict=True):
+            parties = [self._cohorts[place].parties for place in family]
+            for place, share in zip(
+                family, share_out(journeys[family[0]], parties, counts[in_time].tolist()), strict=True
+            ):
+                journeys[place] = share
         for cohort, seated in zip(self._cohorts, journeys, strict=True):
             seated += [cohort.fallback] * (cohort.parties - len(seated))
         return [Counter(held) for held in journeys], self._roster.read(plan)

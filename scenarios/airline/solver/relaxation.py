@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from scenarios.airline.domain.measures import INCONVENIENCE, UNSEATED
-from scenarios.airline.solver.highs import HighsModel, SolverClock
-from scenarios.airline.solver.program import Floats, Program, Score
+from scenarios.airline.solver.highs import LinearProgram
+from scenarios.airline.solver.meter import Meter
+from scenarios.airline.solver.program import WHOLE, Floats, Program, Score
 
 NOISE = 1e-3  # Far above the error of a linear programme's value, and always allowed for on the safe side.
-WHOLE = 1e-6  # A column this close to a whole number is one.
-PROHIBITIVE = 1e12
+MANY = 6_000  # Columns. A programme with more starts with none, and takes them in as they pay.
 
 
 def round_up(bound: float) -> int:
@@ -29,6 +29,7 @@ class Relaxation:
     value: float
     point: Floats
     reduced_costs: Floats
+    duals: Floats
     lower: Floats
     upper: Floats
 
@@ -53,49 +54,41 @@ class Relaxation:
         cheapest_first = others[self.reduced_costs[others].round(3).argsort(kind="stable")]
         upper = self.upper.copy()
         upper[cheapest_first[breadth * (int(is_used.sum()) + 25) :]] = 0
-        columns, rows, values = self.program.balances
-        is_wanted = np.bincount(rows, upper[columns] * (values > 0), len(self.program.row_upper)) > 0
-        upper[columns[~is_wanted[rows]]] = 0
-        return upper
+        return self.program.without_idle_cabins(upper)
 
 
-def relax(program: Program, settled: Score, clock: SolverClock) -> Iterator[Relaxation]:
+def relax(program: Program, settled: Score, meter: Meter) -> Iterator[Relaxation]:
     """A relaxation for each measure. Each supposes that the earlier ones are as `settled`, or else at their bounds."""
-    engine = HighsModel(program, clock)
-    lower = point = zeros = np.zeros(len(program.upper))
-    upper = program.upper
     limits: Score = ()
+    point, is_small, is_warm = np.zeros(len(program.upper)), len(program.upper) <= MANY, False
+    lp = LinearProgram(program, meter, None if is_small else np.zeros(0, np.int64))
+    known = program.least_of_each() if is_small else []  # A point that meets one of these needs no solving.
     for measure, costs in enumerate(program.costs):
-        if not costs.any() and measure < len(program.costs) - 1:
-            relaxation = Relaxation(program, limits, float(program.base[measure]), point, zeros, lower, upper)
-        else:
-            if measure == len(program.costs) + UNSEATED:
-                # Countless plans seat equally many, and the simplex wanders among them unless their ties are broken.
-                inconvenience = program.costs[INCONVENIENCE]
-                engine.warm_up(costs + inconvenience / (1 + 2 * abs(inconvenience).max()))
-            engine.aim(measure)
-            if (value := engine.relax()) == math.inf:
+        is_last, value, prices = measure == len(program.costs) - 1, float(program.base[measure]), None
+        is_broad = is_small or measure == len(program.costs) + UNSEATED or np.count_nonzero(costs) > MANY
+        if costs.any() and is_broad and not (is_last or (is_small and is_warm)):
+            # Countless plans serve equally many, and the simplex wanders among them unless their ties are broken.
+            ties = program.weights[measure:] @ program.costs[measure:] / program.weights[UNSEATED]
+            inconvenience = program.costs[INCONVENIENCE]
+            lp.aim(ties if is_small else costs + inconvenience / (1 + 2 * abs(inconvenience).max()))
+            if lp.solve() == math.inf:
                 return
-            point = engine.point()
-            reduced_costs = _pass_on(program, engine.reduced_costs(), point, upper)
-            relaxation = Relaxation(program, limits, value, point, reduced_costs, lower, upper)
+            lp.prefer_primal()
+            point, is_warm = lp.point()[0], True
+        if is_small and is_warm and not is_last and value + costs @ point <= known[measure] + WHOLE:
+            value = known[measure]
+        elif costs.any() or is_last:
+            lp.aim(costs, program.base[measure])
+            if (value := lp.solve()) == math.inf:
+                return
+            point, prices = lp.point()[0], lp.prices()
+        reduced_costs, duals = prices or (np.zeros(len(point)), np.zeros(len(program.row_upper)))
+        relaxation = Relaxation(program, limits, value, point, reduced_costs, duals, lp.lower.copy(), lp.upper.copy())
         yield relaxation
         limits = (*limits, settled[measure] if measure < len(settled) else relaxation.bound)
-        if costs.any() and measure < len(program.costs) - 1:
+        if prices and not is_last:
             lower, upper = relaxation.box(limits[-1])
-            engine.confine(np.flatnonzero((lower > relaxation.lower) | (upper < relaxation.upper)), lower, upper)
-            engine.limit(measure, max(limits[-1], relaxation.value))  # Allowing for noise may round the value down.
-
-
-def _pass_on(program: Program, reduced_costs: Floats, point: Floats, upper: Floats) -> Floats:
-    """Equally valid reduced costs, in which a route through an empty pool bears the cost of the pool's best cabin.
-
-    Otherwise many dear routes look free, and none of them could be ruled out.
-    """
-    columns, rows, values = program.balances
-    supplies = (values < 0) & (upper[columns] > 0)
-    rows_supplied = np.bincount(columns[supplies], minlength=len(point))[columns[supplies]]
-    least = np.full(len(program.row_upper), PROHIBITIVE)
-    np.minimum.at(least, rows[supplies], np.maximum(0, reduced_costs[columns[supplies]]) / rows_supplied)
-    least[rows[point[columns] > 0]] = 0
-    return reduced_costs + np.bincount(columns, least[rows] * values, len(point))
+            tighter = np.flatnonzero((lower > relaxation.lower) | (upper < relaxation.upper))
+            lp.confine(tighter, lower[tighter], upper[tighter])
+        if costs.any() and not is_last:
+            lp.limit(measure, max(limits[-1], relaxation.value))  # Allowing for noise may round the value down.

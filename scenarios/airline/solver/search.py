@@ -1,31 +1,40 @@
-"""The search for one programme's best plan: relax for bounds, dive for a plan, and branch only where they differ."""
+"""The search for one programme's best plan: relax for bounds, dive for a plan, and repair or branch if they differ."""
 
-from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 
-from scenarios.airline.domain.measures import INCONVENIENCE
-from scenarios.airline.solver.dive import dive
-from scenarios.airline.solver.highs import HighsModel, SolverClock
-from scenarios.airline.solver.program import Floats, Program, Score
-from scenarios.airline.solver.relaxation import WHOLE, Relaxation, relax, round_up
+from scenarios.airline.domain.measures import INCONVENIENCE, MOVED, UNSEATED
+from scenarios.airline.solver.dive import SHARE_OF_WORK, dive
+from scenarios.airline.solver.highs import branch
+from scenarios.airline.solver.meter import Meter
+from scenarios.airline.solver.program import Floats, Part, Program, Score
+from scenarios.airline.solver.relaxation import Relaxation, relax, round_up
+from scenarios.airline.solver.repair import Neighbourhoods
 
 NEARBY_NODES = 50
-BREADTHS = (1, 4, 16)
+FEW_COLUMNS = 400  # Branching on so few costs no more than a few repairs.
+FEW_FOR_THE_PROTECTED = 5_000  # They seldom compete with each other, so their search is quicker.
+MOST_COLUMNS_TO_DIVE_AGAIN = 1_000
+WORK_PER_COLUMN = 3e-4  # What a search of every column may take at its first node, where nothing can stop it.
+REPAIR_SIZES = (12, 50, 120)  # In journeys.
+FRUITLESS_REPAIRS = 6  # In a row, before the next size is tried.
+COLUMNS_PER_FURTHER_REPAIR = 6_000  # A large programme has more places to try, and may be too large to search.
+REPAIR_GAP = 0.002  # Of what an unseated passenger weighs.
 
 
 class Search:
-    """Holds the best plan so far and its lower bounds, both valid whenever the clock interrupts."""
+    """Holds the best plan so far and its lower bounds, both valid whenever the meter interrupts."""
 
-    def __init__(self, program: Program, standing: Score, ideal: Score) -> None:
-        self.program = program
+    def __init__(self, program: Program, standing: Score, ideal: Score, meter: Meter) -> None:
+        self.program, self.meter = program, meter
         self.score = standing
         self.plan: Floats | None = None  # Until one beats the standing plan.
         # Each holds given the measures before it: at their score if `_settled`, else at their bound.
         self.bounds = list(ideal)
         self._settled = 0
         self._relaxations: list[Relaxation] = []
-        self._dives = 0
+        self._dives, self._dive_work = 0, 0.0
 
     @property
     def open_measure(self) -> int | None:
@@ -40,92 +49,110 @@ class Search:
         is_open = self.open_measure == len(self.score) - 1
         return self.score[INCONVENIENCE] - self.bounds[INCONVENIENCE] if is_open else 0
 
-    def explore(self, clock: SolverClock) -> None:
+    def explore(self) -> None:
         if list(self.score) > self.bounds:
-            self._relax_and_dive(clock)
+            self._relax()
+            if self.open_measure is not None:
+                self._dive()
 
-    def _relax_and_dive(self, clock: SolverClock) -> None:
-        """Bound every measure that is not settled, and try for one plan that meets all those bounds."""
+    def _relax(self) -> None:
         self._relaxations, self._dives = [], 0
-        for relaxation in relax(self.program, self.score[: self._settled], clock):
+        for relaxation in relax(self.program, self.score[: self._settled], self.meter):
             self._relaxations.append(relaxation)
             if (measure := len(relaxation.limits)) >= self._settled:
                 self._raise_bound(measure, relaxation.bound)
-        if self.open_measure is not None:
-            self._dive(clock)
 
-    def settle(self, measure: int, nodes: int, dives: int, clock: SolverClock) -> None:
+    def settle(self, measure: int, nodes: int, dives: int) -> None:
         """Do what `nodes` allow for the open head count, then take it as it is."""
-        self.improve(measure, 0, nodes, dives, clock)
+        is_wrecked = self.improve(measure, 0, nodes, dives)
         self._settled = measure + 1
         if self.score[measure] > self._relaxations[measure].bound:
             self.bounds[self._settled :] = [0] * (len(self.bounds) - self._settled)
-            self._relax_and_dive(clock)
+            self._relax()
+        if self.open_measure is not None and (is_wrecked or self.plan is None):
+            self._dive(None if self.plan is None else self.plan * self.program.costs[:MOVED].any(axis=0))
 
-    def improve(self, measure: int, slack: int, nodes: int, dives: int, clock: SolverClock) -> None:
-        """Bring the open measure within `slack` of its bound. With no `nodes`, only look near the plan."""
+    def improve(self, measure: int, slack: int, nodes: int, dives: int) -> bool:
+        """Bring the open measure within `slack` of its bound. With no `nodes`, only look near the plan.
+
+        True if the plan now comes from a search that paid no heed to the later measures.
+        """
 
         def is_done() -> bool:
             return self.score[measure] - self.bounds[measure] <= slack
 
-        while self._dives < dives and not is_done():
-            self._dive(clock)
-        relaxation = self._relaxations[measure]
-        for lower, upper in self._neighbourhoods(BREADTHS if nodes else ()):
-            if is_done():
-                return
-            # Too like the whole search to be worth doing first.
-            if nodes and 2 * _count_free(lower, upper) > _count_free(*relaxation.box(self.score[measure] - slack - 1)):
+        while self._dives < dives and len(self.program.upper) <= MOST_COLUMNS_TO_DIVE_AGAIN and not is_done():
+            self._dive()
+        found: Floats | None = None
+        is_searched, few = not nodes, FEW_FOR_THE_PROTECTED if measure < len(self.score) + MOVED else FEW_COLUMNS
+        tries = FRUITLESS_REPAIRS + bool(nodes) * len(self.program.upper) // COLUMNS_PER_FURTHER_REPAIR
+        for turn, size in enumerate((*REPAIR_SIZES, 0)):
+            most = few * 2**turn if size else self.meter.work_left / WORK_PER_COLUMN
+            if not (is_searched or is_done()) and len((part := self._all_that_could_gain(measure, slack)).free) <= most:
+                found, is_searched = self._search(part, measure, slack, nodes), True
+                if measure == len(self.score) - 1 or len(self.program.upper) <= MOST_COLUMNS_TO_DIVE_AGAIN:
+                    break
+            fruitless = 0
+            while size and fruitless < tries and self.plan is not None and not is_done():
+                fruitless = 0 if self._repair(measure, size) > slack // 50 else fruitless + 1
+            if not nodes and turn:
                 break
-            self._branch(relaxation, lower, upper, slack, NEARBY_NODES, clock)
-        if nodes and not is_done():
-            bound = self._branch(relaxation, *relaxation.box(self.score[measure] - slack - 1), slack, nodes, clock)
-            self._raise_bound(measure, round_up(max(bound, self.bounds[measure])))
+            # A dive finds long chains of exchanges that no repair sees.
+            if (
+                nodes
+                and not is_done()
+                and self._dives < dives
+                and self._dive_work < SHARE_OF_WORK * self.meter.work_left
+            ):
+                self._dive()
+        return self._offer(found)
+
+    def _all_that_could_gain(self, measure: int, slack: int) -> Part:
+        lower, upper = self._relaxations[measure].box(self.score[measure] - slack - 1)
+        upper = np.maximum(lower, upper * self.program.bears_on(measure))
+        return self.program.within(lower, np.maximum(lower, self.program.without_idle_cabins(upper)))
+
+    def _search(self, part: Part, measure: int, slack: int, nodes: int) -> Floats | None:
+        """Raises the measure's bound as far as it can, and gives any plan that is better by more than `slack`."""
+        below, limits = self.score[measure] - slack, self._relaxations[measure].limits
+        if len(part.free):
+            plan, bound = branch(part.program, self.meter, limits, below, slack, nodes)
+        else:
+            plan, bound = np.zeros(0), min(below, part.program.base[measure])
+        self._raise_bound(measure, round_up(max(bound, self.bounds[measure])))
+        return None if plan is None else part.lift(plan)
 
     def _raise_bound(self, measure: int, bound: int) -> None:
         if bound > self.bounds[measure]:
             # The later bounds supposed the old one.
             self.bounds[measure:] = [bound] + [0] * (len(self.bounds) - measure - 1)
 
-    def _dive(self, clock: SolverClock) -> None:
-        self._offer(dive(self._relaxations[INCONVENIENCE], self._dives, clock))
-        self._dives += 1
+    def _dive(self, kept: Floats | None = None) -> None:
+        before = self.meter.work_done
+        self._offer(dive(self._relaxations[INCONVENIENCE], self._dives, self.meter, kept))
+        self._dives, self._dive_work = self._dives + 1, self.meter.work_done - before
 
-    def _neighbourhoods(self, breadths: tuple[int, ...]) -> Iterator[tuple[Floats, Floats]]:
-        """Ever wider bounds on the columns, each around both the plan and the relaxed optimum."""
-        relaxation = self._relaxations[INCONVENIENCE]
-        lower, upper = np.floor(relaxation.point + WHOLE), np.ceil(relaxation.point - WHOLE)
-        if self.plan is not None:
-            lower, upper = np.minimum(self.plan, lower), np.maximum(self.plan, upper)
-        may_grow = (upper > 0) | ((self.program.party_sizes == 0) & (relaxation.promising(0) > 0))
-        yield np.maximum(0, lower - 1), np.minimum(self.program.upper, upper + may_grow)
-        for breadth in breadths:
-            upper = relaxation.promising(breadth)
-            yield np.zeros(len(upper)), upper if self.plan is None else np.maximum(upper, self.plan)
+    def _repair(self, measure: int, size: int) -> int:
+        """Gives what the measure has gained. The later measures count too, as far as their weights say."""
+        assert self.plan is not None
+        self.meter.spend(0.002 + 5e-8 * len(self.program.values))
+        before, relaxations = self.score, self._relaxations
+        part = self.program.within(*self._neighbourhoods.around(self.plan, relaxations[measure], relaxations[-1], size))
+        if len(part.free):
+            summed, weights = part.program.summed_from(measure), part.program.weights[measure:]
+            slack = REPAIR_GAP * weights[UNSEATED] if len(weights) > 1 else 0
+            below = float(weights @ before[measure:]) - slack
+            plan, _ = branch(summed, self.meter, before[:measure], below, slack, NEARBY_NODES, is_nearby=True)
+            self._offer(None if plan is None else part.lift(plan))
+        return before[measure] - self.score[measure]
 
-    def _branch(
-        self, relaxation: Relaxation, lower: Floats, upper: Floats, slack: int, nodes: int, clock: SolverClock
-    ) -> float:
-        """Look within these bounds for a plan that is better by more than `slack`. Returns a bound on all there."""
-        measure = len(relaxation.limits)
-        below = self.score[measure] - slack
-        part = self.program.within(lower, upper)
-        if not len(part.free):
-            self._offer(lower)
-            return min(below, self.score[measure])
-        engine = HighsModel(part.program, clock)
-        engine.aim(measure)
-        for earlier, limit in enumerate(relaxation.limits):
-            engine.limit(earlier, limit)
-        plan, bound = engine.branch(nodes, slack, below)
-        self._offer(None if plan is None else part.lift(plan))
-        return bound
+    @cached_property
+    def _neighbourhoods(self) -> Neighbourhoods:
+        return Neighbourhoods(self.program)
 
-    def _offer(self, plan: Floats | None) -> None:
+    def _offer(self, plan: Floats | None) -> bool:
         # Checked in whole numbers, so that no tolerance of HiGHS can overfill a cabin.
         if plan is not None and self.program.allows(plan) and (score := self.program.score(plan)) < self.score:
             self.plan, self.score = plan, score
-
-
-def _count_free(lower: Floats, upper: Floats) -> int:
-    return int((lower < upper).sum())
+            return True
+        return False

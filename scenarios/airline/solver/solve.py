@@ -1,50 +1,81 @@
 """The solver's entry point."""
 
+import math
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from scenarios.airline.domain.case import Journey
+from scenarios.airline.domain.measures import INCONVENIENCE
 from scenarios.airline.solver.components import Component, split
 from scenarios.airline.solver.effort import QUICK, THOROUGH, pursue
-from scenarios.airline.solver.highs import SolverClock
+from scenarios.airline.solver.meter import Meter, SolverClock
 from scenarios.airline.solver.model import Model
 from scenarios.airline.solver.plans import deal, standing_allotment, top_up, total_score
 from scenarios.airline.solver.problem import Problem, Solution, Staffing
 from scenarios.airline.solver.search import Search
+from society.ledger.claims import Score
+from society.ledger.holdings import total
 
 
-def solve(problem: Problem, *, thorough: bool = True, seconds: float | None = None) -> Solution:
+def solve(
+    problem: Problem,
+    *,
+    thorough: bool = True,
+    seconds: float | None = None,
+    should_stop: Callable[[], bool] = lambda: False,
+    on_progress: Callable[[Score, Sequence[int | None]], None] = lambda score, gaps: None,
+    afresh: bool = False,
+) -> Solution:
     """The best legal plan by the rulebook's measures, and never one worse than the standing plan.
 
     Without `seconds`, effort is bounded by work, and the same problem always gets the same solution.
+    With `afresh`, the standing plan is used only where the search finds none as good.
     """
-    clock = SolverClock() if seconds is None else SolverClock(time.monotonic() + seconds)
-    jobs = [_Job(problem, component, has_time_limit=seconds is not None) for component in split(problem)]
+    clock = SolverClock(math.inf if seconds is None else time.monotonic() + seconds, should_stop)
+    effort, start = THOROUGH if thorough else QUICK, _emptied(problem) if afresh else problem
+    jobs = [_Job(problem, start, component) for component in split(problem)]
     searches = [job.search for job in jobs]
-    pursue(searches, THOROUGH if thorough else QUICK, clock)
+    for job in jobs:
+        meter = job.search.meter
+        meter.usual = effort.allowance(len(job.search.program.upper), job.parties)
+        meter.most = math.inf if thorough and seconds is not None else meter.usual
 
+    def tell_progress() -> None:
+        on_progress(total((search.score for search in searches), width), _gaps(searches, width))
+
+    width = len(problem.scoring.names)
+    pursue(searches, effort, clock, tell_progress)
     journeys = [demand.standing for demand in problem.demands]
     staffed = [staffing for job in jobs for staffing in job.conclude(journeys)]
-    gaps = _gaps(searches, len(problem.scoring.names))
-    return Solution(journeys, staffed, gaps)
+    return Solution(journeys, staffed, _gaps(searches, width))
+
+
+def _emptied(problem: Problem) -> Problem:
+    demands = [replace(each, standing=[each.trip.own or None] * len(each.standing)) for each in problem.demands]
+    return replace(problem, demands=demands, staffed=())
 
 
 class _Job:
-    """One component, from its standing plan to its share of the solution."""
+    """One component, from the plan that its search starts with to its share of the solution."""
 
-    def __init__(self, problem: Problem, component: Component, has_time_limit: bool) -> None:
-        self._problem, self._component = problem, component
-        self._allotment = standing_allotment(problem, component)
-        if has_time_limit:
-            top_up(problem, component, self._allotment)
-        self._model = Model(problem, component)
+    def __init__(self, problem: Problem, start: Problem, component: Component) -> None:
+        self._problem, self._start, self._component = problem, start, component
+        self._model, self._allotment = Model(problem, component), standing_allotment(start, component)
+        self.parties = sum(cohort.parties for cohort in component.cohorts)
         standing = total_score(problem, component, self._allotment)
-        self.search = Search(self._model.program, standing, self._model.ideal())
+        self.search = Search(self._model.program, standing, self._model.ideal(), Meter())
 
     def conclude(self, journeys: list[Sequence[Journey | None]]) -> list[Staffing]:
         """Write this component's journeys into the list, and return the extras that it needs."""
-        problem, component = self._problem, self._component
-        allotment, chosen = (self._allotment, []) if self.search.plan is None else self._model.read(self.search.plan)
+        problem, component, search = self._start, self._component, self.search
+        allotment, chosen = (self._allotment, []) if search.plan is None else self._model.read(search.plan)
+        if list(search.score) > search.bounds:
+            standing = standing_allotment(self._problem, component)
+            if list(search.score[:INCONVENIENCE]) > search.bounds[:INCONVENIENCE]:
+                top_up(self._problem, component, standing)
+            if (score := total_score(problem, component, standing)) < search.score:
+                problem, allotment, search.score = self._problem, standing, score
         for cohort, allotted in zip(component.cohorts, allotment, strict=True):
             for index, dealt in deal(problem, cohort, allotted).items():
                 journeys[index] = dealt
@@ -52,8 +83,8 @@ class _Job:
             return []
         flown = {flight for allotted in allotment for journey in +allotted for flight, _ in journey or ()}
         needed = {extra.flight.id for extra in component.extras if extra.must_fly or extra.flight.id in flown}
-        standing = [staffing for staffing in problem.staffed if staffing.flight in needed]
-        return standing if len(standing) == len(needed) else [each for each in chosen if each.flight in needed]
+        flying = [staffing for staffing in problem.staffed if staffing.flight in needed]
+        return flying if len(flying) == len(needed) else [each for each in chosen if each.flight in needed]
 
 
 def _gaps(searches: list[Search], measures: int) -> list[int | None]:

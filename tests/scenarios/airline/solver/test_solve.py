@@ -5,11 +5,13 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
+from random import Random
 
 import pytest
+from msgspec.structs import replace as changed
 
-from scenarios.airline.solver import effort, search
-from scenarios.airline.solver.highs import HighsModel
+from scenarios.airline.solver import deadlines, dive, effort, model, relaxation, search
+from scenarios.airline.solver.problem import Demand
 from scenarios.airline.solver.solve import solve
 from tests.scenarios.airline.brute_force import optimum, random_case, whole_problem
 from tests.scenarios.airline.solver.problems import (
@@ -55,8 +57,8 @@ def test_promises_bars_and_committed_extras_get_the_optimum(seed):
 
 @pytest.mark.slow
 def test_branching_closes_the_gaps_that_the_relaxation_leaves(monkeypatch):
-    searches, branch = [], HighsModel.branch
-    monkeypatch.setattr(HighsModel, "branch", lambda *arguments: searches.append(1) or branch(*arguments))
+    searches, branch = [], search.branch
+    monkeypatch.setattr(search, "branch", lambda *given, **named: searches.append(1) or branch(*given, **named))
     for problem in map(tight_problem, range(25)):
         solution = solve(problem)
         assert checked_total(problem, solution) == optimum(problem)
@@ -74,27 +76,81 @@ def test_the_proof_needs_no_luck_in_the_dive(seed, monkeypatch):
 
 
 @pytest.mark.slow
-def test_the_search_widens_until_it_proves_the_same_head_counts(monkeypatch):
+def test_repairs_alone_take_a_rough_plan_to_the_same_head_counts(monkeypatch):
     problem = shuttle_problem(3, markets=1, flights=40, parties=150, sizes=MIXED)
     expected = checked_total(problem, solve(problem))
-    widths, branch = [], search.Search._branch
+    monkeypatch.setattr(search, "dive", lambda relaxation, *_: 0 * relaxation.point)
+    monkeypatch.setattr(search.Search, "_offer", offering_the_empty_plan_too(search.Search._offer))
+    monkeypatch.setattr(search.Search, "_search", lambda *_: None)
+    assert checked_total(problem, solve(problem))[:-1] == expected[:-1]
 
-    def fruitless_unless_whole(self, relaxation, lower, upper, slack, nodes, clock):
-        widths.append(int((lower < upper).sum()))
-        return None if nodes == search.NEARBY_NODES else branch(self, relaxation, lower, upper, slack, nodes, clock)
 
-    monkeypatch.setattr(search, "dive", lambda *_: None)
-    monkeypatch.setattr(search.Search, "_branch", fruitless_unless_whole)
+def offering_the_empty_plan_too(offer):
+    def take(self, plan):
+        self.plan = plan if self.plan is None else self.plan
+        return offer(self, plan)
+
+    return take
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_the_ways_of_large_problems_give_small_ones_their_optimum(seed, monkeypatch):
+    monkeypatch.setattr(relaxation, "MANY", 0)
+    monkeypatch.setattr(deadlines, "FEWEST_COHORTS", 1)
+    monkeypatch.setattr(search, "MOST_COLUMNS_TO_DIVE_AGAIN", 0)
+    monkeypatch.setattr(search, "FEW_COLUMNS", 0)
+    monkeypatch.setattr(dive, "SHARE_OF_WORK", 0.3 * (seed % 3 > 0))
+    problem = midway_problem(seed) if seed % 2 else whole_problem(random_case(seed))
     solution = solve(problem)
-    assert widths[0] < widths[1]
-    assert checked_total(problem, solution)[:-1] == expected[:-1]
-    assert solution.gaps[:-1] == PROVEN[:-1]
+    assert checked_total(problem, solution) == optimum(problem)
+    assert solution.gaps == PROVEN
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_parties_with_many_deadlines_share_columns_and_get_the_same_plan(seed, monkeypatch):
+    problem, random = shuttle_problem(seed, markets=1, flights=6, parties=30, sizes=(1, 2)), Random(seed)
+    arrivals = [flight.arrives for flight in problem.timetable.flights.values()]
+    trips = (changed(each.trip, category="connection", weight=1, cabin="Y") for each in problem.demands)
+    demands = [Demand(changed(trip, deadline=random.choice(arrivals)), [None]) for trip in trips for _ in range(3)]
+    problem, chains, add_chain = replace(problem, demands=demands), [], model.add_chain
+    monkeypatch.setattr(model, "add_chain", lambda *given: chains.append(1) or add_chain(*given))
+    shared = checked_total(problem, solve(problem))
+    monkeypatch.setattr(deadlines, "FEWEST_COHORTS", 1000)
+    assert chains
+    assert shared == checked_total(problem, solve(problem))
+
+
+def test_a_search_that_runs_out_of_work_still_seats_people_and_says_what_is_unproven(monkeypatch):
+    monkeypatch.setattr(effort.Effort, "allowance", lambda *_: 0.001)
+    problem = large_problem()
+    solution = solve(problem)
+    assert checked_total(problem, solution) < total(problem, standing_solution(problem))
+    assert solution.gaps != PROVEN
+    assert solution == solve(large_problem())
+
+
+def test_a_search_that_is_told_to_stop_gives_a_legal_plan():
+    problem = large_problem()
+    solution = solve(problem, should_stop=lambda: True)
+    assert checked_total(problem, solution) < total(problem, standing_solution(problem))
+    assert solution.gaps != PROVEN
+
+
+@pytest.mark.slow
+def test_a_program_that_has_used_highs_with_two_threads_keeps_the_proof():
+    code = (
+        "import highspy; own = highspy.Highs(); own.silent(); own.setOptionValue('threads', 2)\n"
+        "own.addVar(0, 1); own.run()\n"
+        "from tests.scenarios.airline.solver.test_solve import solve, tight_problem\n"
+        "print(solve(tight_problem(0)).gaps)"
+    )
+    assert run_python(code) == f"{PROVEN}\n"
 
 
 @pytest.mark.slow
 def test_gaps_cover_the_distance_to_the_optimum_when_effort_runs_out(monkeypatch):
     monkeypatch.setattr(effort, "EXACT", effort.Effort(0, 0, (), small=0))
-    monkeypatch.setattr(search.Search, "_neighbourhoods", lambda *_: ())
+    monkeypatch.setattr(search.Search, "_repair", lambda *_: 0)
     unproven = 0
     for problem in map(tight_problem, range(25)):
         solution = solve(problem)
