@@ -2,6 +2,7 @@
 
 import errno
 import gc
+import os
 import re
 import sys
 from collections.abc import Callable
@@ -101,6 +102,7 @@ def exit_status(arguments: list[str]) -> int:
 def main() -> NoReturn:
     # A large case is millions of objects that live to the end, and the default collector keeps walking them.
     gc.set_threshold(200_000, 20, 100)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Nothing here uses them, and they spin as NumPy loads.
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     run_process(lambda: exit_status(sys.argv[1:]))

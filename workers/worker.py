@@ -112,6 +112,7 @@ class _Telling(logging.Handler):
 
 async def serve(engine: Engine, home: Home, say: Callable[[str], None]) -> None:
     """Works until it is cancelled. It says what fails, and when the server goes away or comes back."""
+    home.runner.say = say
     faults.setLevel(logging.INFO)
     faults.handlers = [_Telling(say)]
     async with session(engine, home) as client:

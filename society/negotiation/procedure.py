@@ -1,5 +1,6 @@
 """The steps of a negotiation. Each reads the state, asks desks or the mediator, and writes entries."""
 
+import time
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -159,7 +160,9 @@ class Negotiation(Procedure):
     def _commit(self, context: Context) -> Reveals:
         step, (desks, _), sealed = context.step, self._brains(context), []
         seating = self.state.charter.desks
-        bids = side_by_side(partial(desks[name].bid, self.state.view(name, step.round)) for name in seating)
+        views = {name: self.state.view(name, step.round) for name in seating}
+        passes = _is_hurried(context) and all(view.round > 1 for view in views.values())
+        bids = side_by_side(Bid if passes else partial(desks[name].bid, views[name]) for name in seating)
         for name, bid in zip(seating, bids, strict=True):
             form = msgspec.json.encode(_as_logged(bid, Bid, name))
             # Tied to the head, so that a nonce which one log has shown is of no use against another of the same id.
@@ -316,6 +319,12 @@ class Negotiation(Procedure):
         return summary(self.state) | (
             {"model": self.model_turns.figures(self.state)} if self.opening.settings.models else {}
         )
+
+
+def _is_hurried(context: Context) -> bool:
+    """The rounds may take part of a time limit. The rest is the sweep's."""
+    limit = (context.settings.time_limit_ms or 0) / 1000
+    return context.should_stop() or (context.deadline is not None and context.deadline - time.time() < limit / 2)
 
 
 def _as_logged(answer: T, shape: type[T], desk: str) -> T:

@@ -1,14 +1,16 @@
 """Claims in a database, which itself refuses to give out more of a resource than there is."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any
 
 import msgspec
-from sqlalchemy import BigInteger, Connection, Engine, bindparam, exc, func, select
+from sqlalchemy import Connection, Engine, exc, select
 
 from society.errors import BadInput
 from society.ledger.claims import Claim
-from society.runtime.database import claims, connect, insert_new, resources
+from society.runtime.database import claims, connect, resources
 
 
 class ClaimLedger:
@@ -69,13 +71,13 @@ class ClaimLedger:
         capacity: Mapping[str, int] | None = None,
     ) -> None:
         """Makes many changes inside the caller's transaction. Raises IntegrityError if they overdraw a resource."""
-        if revoked:
-            deletion = claims.delete().where(claims.c.ledger == self.name, claims.c.subject == bindparam("whose"))
-            connection.execute(deletion, [{"whose": claim.subject} for claim in revoked])
-        if granted:
-            rows = [{"ledger": self.name, "subject": c.subject, "claim": msgspec.json.encode(c)} for c in granted]
-            connection.execute(claims.insert(), rows)
-        change: Counter[str] = Counter()
+        in_bulk = partial(_in_bulk, connection)
+        in_bulk(
+            "DELETE FROM society_claims WHERE ledger = ? AND subject = ?", [(self.name, c.subject) for c in revoked]
+        )
+        rows = [(self.name, claim.subject, msgspec.json.encode(claim)) for claim in granted]
+        in_bulk("INSERT INTO society_claims (ledger, subject, claim) VALUES (?, ?, ?)", rows)
+        change: dict[str, int] = defaultdict(int)
         for sign, group in ((-1, revoked), (1, granted)):
             for claim in group:
                 for resource, units in claim.wants.items():
@@ -84,18 +86,15 @@ class ClaimLedger:
 
     def _use(self, connection: Connection, change: Mapping[str, int], capacity: Mapping[str, int]) -> None:
         # Everyone locks claims first and then resources in order of name, so no two can wait for each other.
-        if capacity:
-            new = [
-                {"ledger": self.name, "name": name, "capacity": capacity[name], "used": 0} for name in sorted(capacity)
-            ]
-            connection.execute(insert_new(connection, resources), new)
-        rows = [
-            {"resource": name, "units": change.get(name, 0), "limit": capacity.get(name)}
-            for name in sorted({*change, *capacity})
-        ]
-        if rows:
-            update = resources.update().where(
-                resources.c.ledger == self.name, resources.c.name == bindparam("resource")
-            )
-            limit = func.coalesce(bindparam("limit", type_=BigInteger), resources.c.capacity)
-            connection.execute(update.values(used=resources.c.used + bindparam("units"), capacity=limit), rows)
+        add = "INSERT INTO society_resources (ledger, name, capacity, used) VALUES (?, ?, ?, 0) ON CONFLICT DO NOTHING"
+        _in_bulk(connection, add, [(self.name, name, capacity[name]) for name in sorted(capacity)])
+        use = "UPDATE society_resources SET used = used + ?, capacity = coalesce(?, capacity)"
+        use += " WHERE ledger = ? AND name = ?"
+        names = sorted({*change, *capacity})
+        _in_bulk(connection, use, [(change.get(name, 0), capacity.get(name), self.name, name) for name in names])
+
+
+def _in_bulk(connection: Connection, statement: str, rows: list[tuple[Any, ...]]) -> None:
+    """Straight to the driver: SQLAlchemy takes longer to bind a row than the database does to write it."""
+    if rows:
+        connection.exec_driver_sql(statement.replace("?", "?" if connection.dialect.name == "sqlite" else "%s"), rows)

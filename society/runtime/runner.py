@@ -48,6 +48,7 @@ class Runner:
         self.store = store
         self.keys = keys
         self.asker = Asker(store)
+        self.say: Callable[[str], None] = lambda line: None  # Is told how a long step is getting on.
         self._scenarios = scenarios
         self._loaded: Callable[[str], _Loaded] = lru_cache(RUNS_KEPT_IN_MEMORY)(lambda run_id: _Loaded())
         self._for_readers: Callable[[str], _Loaded] = lru_cache(1)(lambda run_id: _Loaded())
@@ -212,6 +213,7 @@ class Runner:
             absorb=procedure.absorb,
             deadline=run.options.get("deadline"),
             should_stop=Patience(self.store, run).has_run_out,
+            say=self.say,
             gateway=gateway,
             records=self.store.records(run.id),
         )

@@ -21,7 +21,7 @@ class Driver:
         """The run once it is closed or waits for a person, and its history on Temporal."""
         stage = "from the start" if not run.steps else "going on" if run.next_step else "finished before"
         self.say(f"Run {run.id}, {stage}. Engine: {self.engine.description}.")
-        self._told = run.steps
+        self._told, self.home.runner.say = run.steps, lambda line: self.say(f"  {line}")
         try:
             return self._inline(run) if self.engine.name == "inline" else self._on_temporal(run)
         except KeyboardInterrupt:

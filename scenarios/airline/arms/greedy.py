@@ -60,10 +60,7 @@ class _Pass:
         trips = {
             party: trip for party, trip in world.trips.items() if party not in view.held or party in self._standing
         }
-        self._serving = {
-            trip: [route for route, harm in zip(*self._routes_and_harms(trip), strict=True) if not any(harm)]
-            for trip in set(trips.values())
-        }
+        self._serving = {trip: self._serving_routes(trip) for trip in set(trips.values())}
         self._queue = sorted(
             trips, key=lambda p: (world.rank(p), queue(trips[p], len(self._serving[trips[p]])), world.precedence(p))
         )
@@ -78,8 +75,10 @@ class _Pass:
     def _routes(self, trip: Trip) -> list[Route]:
         return self._world.scoring.least_trouble_first(trip, self._world.timetable.routes(trip))
 
-    def _routes_and_harms(self, trip: Trip) -> tuple[list[Route], list[Score]]:
-        return self._routes(trip), self._world.scoring.harms(trip, self._routes(trip))
+    def _serving_routes(self, trip: Trip) -> list[Route]:
+        groups = self._world.scoring.by_harm(trip, self._world.timetable.routes(trip))
+        harmless = {id(route) for harm, routes in groups if not any(harm) for route in routes}
+        return [route for route in self._routes(trip) if id(route) in harmless]
 
     def _need(self, parties: Iterable[str]) -> Counter[str]:
         """For each flight, how much these parties depend on it: each spreads its passengers over its routes."""

@@ -1,6 +1,7 @@
 """The Passenger-Advocate wants no protected party failed or stranded. It alone knows needs and deadlines."""
 
 from scenarios.airline.desks.extras import ExtrasPlan
+from scenarios.airline.desks.rebooking import MOST_ROUTES
 from scenarios.airline.domain.case import Journey
 from scenarios.airline.domain.measures import MOVED
 from scenarios.airline.domain.parties import Trip
@@ -22,11 +23,15 @@ def harm(world: AirlineWorld, party: str, view: View) -> Score:
 def helpful_routes(world: AirlineWorld, party: str, view: View) -> tuple[list[Route], list[Route]]:
     """Those that would serve the party in full, and those that would only lessen its harm. The best come first."""
     trip, routes, standing = world.trips[party], world.routes(party, view.barred), harm(world, party, view)
-    harms = world.scoring.harms(trip, routes)
-    serving = [route for route, left in zip(routes, harms, strict=True) if not any(left)]
-    lesser = sorted((place for place, left in enumerate(harms) if any(left) and left < standing), key=harms.__getitem__)
-    # The latest that meets a deadline leaves the earlier seats to tighter ones.
-    return serving if trip.deadline is None else serving[::-1], [routes[place] for place in lesser]
+    serving: list[Route] = []
+    lesser: list[Route] = []
+    for left, group in world.scoring.by_harm(trip, routes):
+        if not any(left):
+            # The latest that meets a deadline leaves the earlier seats to tighter ones.
+            serving = group[:MOST_ROUTES] if trip.deadline is None else group[: -MOST_ROUTES - 1 : -1]
+        elif left < standing:
+            lesser += group[:MOST_ROUTES]
+    return serving, lesser
 
 
 def contestable_seats(world: AirlineWorld, view: View) -> dict[str, int]:
@@ -94,7 +99,7 @@ class Advocate(Desk):
         world, trip = self._world, self._world.trips[party]
         serving, lesser = helpful_routes(world, party, view)
         own = own_seats(world, party, view)
-        flying = [route for route in serving if extras.flies(route.legs)]
+        flying = extras.flying(serving)
         for pool in pools[:2]:
             if (journey := pool.first_fit(trip, flying, own)) is not None:
                 return journey
@@ -104,6 +109,6 @@ class Advocate(Desk):
         if stake and (journey := pools[2].first_fit(trip, flying, own)) is not None:
             return journey
         # Nothing serves it in full, but a late journey is better than being stranded.
-        lesser = [route for route in lesser if extras.flies(route.legs)]
+        lesser = extras.flying(lesser)
         found = (pool.first_fit(trip, lesser, own) for pool in pools[:2])
         return next((journey for journey in found if journey is not None), None)

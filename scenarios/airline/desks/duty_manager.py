@@ -19,6 +19,8 @@ from society.scenario.procedure import Context
 
 # How many parties outside the disputes one round's rulings may reconsider. The sweep reconsiders everyone.
 BYSTANDERS_PER_ROUND = 200
+# What is kept back from a time limit, to sign the plan and write the outputs.
+SECONDS_TO_FINISH, SECONDS_PER_PARTY = 0.5, 6e-5
 
 
 class DutyManager(Mediator):
@@ -55,14 +57,13 @@ class DutyManager(Mediator):
         return optimise(world, holdings, world.trips, afresh=afresh, **effort)
 
     def _tell(self, score: Score, gaps: Sequence[int | None]) -> None:
-        unproven = (
-            (name, value, gap) for name, value, gap in zip(self._world.measures, score, gaps, strict=True) if gap
-        )
-        for name, value, gap in islice(unproven, 1):
-            self._say(f"sweep: {name.replace('_', ' ')} is {value:,} so far, at most {gap:,} above the optimum")
+        figures = zip(self._world.measures, score, gaps, strict=False)
+        news = (f"{name} {value:,}, at most {gap:,} above the optimum" for name, value, gap in figures if gap)
+        self._say(f"sweep, so far: {next(news, 'searching').replace('_', ' ')}")
 
     def _seconds_left(self, share: float = 1) -> float | None:
-        return None if self._deadline is None else share * max(0.0, self._deadline - time.time())
+        to_finish = SECONDS_TO_FINISH + SECONDS_PER_PARTY * len(self._world.parties)
+        return None if self._deadline is None else share * max(0.0, self._deadline - to_finish - time.time())
 
     def _concerned(self, contests: Sequence[Contest], holdings: Holdings) -> dict[str, None]:
         """The parties in a dispute and, as far as the bound allows, all who hold what could serve them."""
@@ -77,10 +78,8 @@ class DutyManager(Mediator):
             trip = world.trips[party]
             if trip.category == "general" or self._bystanders_left <= 0:
                 continue
-            routes = world.timetable.routes(trip)
-            harms = world.scoring.harms(trip, routes)
-            least = min(harms, default=())
-            for leg in (leg for route, harm in zip(routes, harms, strict=True) if harm == least for leg in route.legs):
+            least_harm = world.scoring.by_harm(trip, world.timetable.routes(trip))[:1]
+            for leg in (leg for _, routes in least_harm for route in routes for leg in route.legs):
                 # An airport's extras share crews and gates, so they are reconsidered together.
                 is_extra = leg.status == "extra"
                 if (place := (leg.origin, "" if is_extra else leg.id)) not in seen and self._bystanders_left > 0:

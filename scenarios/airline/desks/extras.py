@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from scenarios.airline.domain.case import Flight
+from scenarios.airline.domain.rules import Route
 from scenarios.airline.ledger import names
 from scenarios.airline.ledger.world import AirlineWorld
 from society.ledger.claims import Claim
@@ -20,6 +21,9 @@ class ExtrasPlan:
         for objection in view.objections:
             self._objected[objection.subject].update(objection.resources)
         self._standing = world.staffed(view.held)
+
+    def flying(self, routes: list[Route]) -> list[Route]:
+        return [route for route in routes if self.flies(route.legs)] if self._world.extras else routes
 
     def flies(self, flights: Iterable[Flight]) -> bool:
         return not self._world.extras or all(

@@ -16,6 +16,7 @@ from society.ledger.claims import Bid, Claim, Contest
 from society.negotiation.desk import Desk, View
 
 SWAP_STAKE = 1
+MOST_ROUTES = 300  # That a desk weighs to better one party. The solver weighs them all.
 
 
 def without_needs(trip: Trip) -> Trip:
@@ -87,10 +88,12 @@ class _Plan:
         found: dict[str, Journey] = {}
         for party in parties:
             trip = self._trip(party)
-            routes = (r for r in self._routes(party, trip) if avoiding.isdisjoint(leg.id for leg in r.legs))
-            if (journey := self.spare.first_fit(trip, (r for r in routes if self.extras.flies(r.legs)))) is None:
+            with_room = self.extras.flying(self._routes_with_room(party, trip)[:MOST_ROUTES])
+            routes = (route for route in with_room if avoiding.isdisjoint([leg.id for leg in route.legs]))
+            if (journey := self.spare.first_fit(trip, routes)) is None:
                 for other, taken in found.items():
                     self.spare.give_back(taken, self._trip(other).passengers)
+                    self._with_room.clear()
                 return False
             found[party] = journey
             self.spare.take(journey, trip.passengers)

@@ -1,6 +1,9 @@
 """The measures that plans compare on. The ledger and the solver both score by this one definition."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
+from itertools import pairwise
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from scenarios.airline.domain.case import CABINS, Journey
@@ -75,7 +78,7 @@ class Measures:
         self._stranded_at = self.names.index(STRANDED) if STRANDED in self.names else None
         self._tolls: dict[tuple[int, int, int, int], tuple[Sequence[Route], list[Toll]]] = {}
         self._ranked: dict[int, list[Route]] = {}
-        self._harms: dict[tuple[int, Traveller], list[Score]] = {}
+        self._by_harm: dict[tuple[int, Traveller], list[tuple[Score, list[Route]]]] = {}
 
     def traveller(self, trip: Trip) -> Traveller:
         rank, deadline = self._rulebook.rank(trip.category), NO_DEADLINE if trip.deadline is None else trip.deadline
@@ -108,12 +111,17 @@ class Measures:
             ranked = self._ranked[id(tolls)] = [routes[place] for place in places]
         return ranked
 
-    def harms(self, trip: Trip, routes: Sequence[Route]) -> list[Score]:
-        """For each route of such a list, the party's share of the measures that protect."""
-        tolls = self.tolls(trip, routes)
-        if (harms := self._harms.get(key := (id(tolls), traveller := self.traveller(trip)))) is None:
-            harms = self._harms[key] = [tuple(self.shares(traveller, toll)[:MOVED]) for toll in tolls]
-        return harms
+    def by_harm(self, trip: Trip, routes: Sequence[Route]) -> list[tuple[Score, list[Route]]]:
+        """Such a list, soonest first, in groups by the party's share of the measures that protect, the least first."""
+        tolls, traveller = self.tolls(trip, routes), self.traveller(trip)
+        in_time = bisect_right(routes, traveller.deadline, key=attrgetter("arrives"))
+        if (found := self._by_harm.get(key := (id(tolls), traveller._replace(deadline=in_time)))) is None:
+            groups: dict[Score, list[Route]] = {}
+            # Only a deadline and, for a minor, a night set one route apart from another.
+            for start, end in pairwise(range(len(routes) + 1) if trip.is_minor else sorted({0, in_time, len(routes)})):
+                groups.setdefault(tuple(self.shares(traveller, tolls[start])[:MOVED]), []).extend(routes[start:end])
+            found = self._by_harm[key] = sorted(groups.items())
+        return found
 
     def floor(self, trip: Trip, promised: Route | None) -> int:
         """A party that is given anything but its promise counts as `moved`, unless it then arrives by this time."""

@@ -11,6 +11,7 @@ from scenarios.airline.domain.parties import Trip
 from scenarios.airline.domain.rules import Route, Rules
 
 Legs = tuple[Flight, ...]
+MOST_ROUTES = 20_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,8 +25,12 @@ class _Board:
 
 
 class Timetable:
-    def __init__(self, flights: Iterable[Flight], rules: Rules) -> None:
-        """`flights` have the seats that displaced parties gave up already added to `free`."""
+    def __init__(self, flights: Iterable[Flight], rules: Rules, most_routes: int = MOST_ROUTES) -> None:
+        """`flights` have the seats that displaced parties gave up already added to `free`.
+
+        A trip that has more than `most_routes` gets only those with fewer flights, though never fewer than two.
+        """
+        self._most_routes, self._cut_short = most_routes, set[int]()
         self.flights = {flight.id: flight for flight in flights}
         self.rules = rules
         self._between: dict[str, dict[str, list[Flight]]] = defaultdict(lambda: defaultdict(list))
@@ -55,11 +60,16 @@ class Timetable:
                 # The empty id stands for a journey that is all by ground.
                 routes = [each for each in self.routes(trip) if barred.isdisjoint([f.id for f in each.legs] or [""])]
             else:
-                found = (self.rules.route(trip, legs) for legs in _Walk(self, trip).candidates())
+                walk = _Walk(self, trip, self._most_routes)
+                found = (self.rules.route(trip, legs) for legs in walk.candidates())
                 routes = [route for route in found if not self.rules.journey_breach(trip, route)]
                 routes.sort(key=lambda route: (route.arrives, len(route.legs)))
+                self._cut_short.update([id(routes)] * walk.is_cut_short)
             self._routes[key_with_needs] = routes
         return routes
+
+    def lists_all(self, trip: Trip) -> bool:
+        return not self._cut_short or id(self.routes(trip)) not in self._cut_short
 
     def ends(self, trip: Trip) -> tuple[str, ...]:
         """The airports at which the trip's last flight may land."""
@@ -93,7 +103,8 @@ def _has_seats(flight: Flight) -> bool:
 class _Walk:
     """Lists every sequence of flights that the rules might allow one trip, and few that they would not."""
 
-    def __init__(self, timetable: Timetable, trip: Trip) -> None:
+    def __init__(self, timetable: Timetable, trip: Trip, most_routes: int) -> None:
+        self.is_cut_short, self._most_routes = False, most_routes
         self._timetable, self._rules, self._trip = timetable, timetable.rules, trip
         own = (timetable.flights[flight] for flight in dict.fromkeys((*trip.onward, *trip.long_booking)))
         self._own = list(filter(_has_seats, own))  # Exempt from some limits, so they are tried apart from the boards.
@@ -113,11 +124,17 @@ class _Walk:
         for airport, minutes in self._rules.ground_from(trip.start).items():
             if airport != trip.destination:
                 self._extend((), (trip.start, airport), trip.ready + minutes, found)
-        return found
+        if not self._has_too_many(found):
+            return found
+        self._most_legs, self.is_cut_short = self._most_legs - 1, True
+        return self.candidates()
+
+    def _has_too_many(self, found: list[Legs]) -> bool:
+        return self._most_legs > 2 and len(found) > self._most_routes
 
     def _extend(self, legs: Legs, seen: tuple[str, ...], ready: int, found: list[Legs]) -> None:
         for flight in self._next_flights(legs, seen[-1], ready):
-            if (airport := flight.destination) in seen:
+            if (airport := flight.destination) in seen or self._has_too_many(found):
                 continue
             if airport in self._ends:
                 found.append((*legs, flight))

@@ -11,7 +11,7 @@ from scenarios.airline.domain.case import CABINS, Flight, Hotel, Journey
 from scenarios.airline.domain.measures import Measures
 from scenarios.airline.domain.parties import Party, Trip, booking_of, trip_number
 from scenarios.airline.domain.rules import Night, Route, Rules
-from scenarios.airline.domain.timetable import Timetable
+from scenarios.airline.domain.timetable import MOST_ROUTES, Timetable
 from scenarios.airline.ledger import names
 from scenarios.airline.ledger.facts import Disruption, check_sense
 from scenarios.airline.ledger.lodging import Lodging
@@ -35,6 +35,7 @@ class Itinerary(NamedTuple):
 
 
 UNSEATED = Itinerary(None, None)
+ROUTES_IN_ALL = 500_000
 NO_FLIGHTS: frozenset[str] = frozenset()
 
 
@@ -97,7 +98,8 @@ class Itineraries(World):
 
     @cached_property
     def timetable(self) -> Timetable:
-        return Timetable(self.flights.values(), self.rules)
+        questions = len({(trip.start, trip.destination, trip.ready, trip.latest) for trip in set(self.trips.values())})
+        return Timetable(self.flights.values(), self.rules, min(MOST_ROUTES, 100 + ROUTES_IN_ALL // max(1, questions)))
 
     @cached_property
     def protected(self) -> list[str]:

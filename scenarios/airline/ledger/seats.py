@@ -25,6 +25,7 @@ class Spare:
         self._units = units
         self._preferences = {booked: cabins_by_preference(booked, costs) for booked in CABINS}
         self._left: dict[str, dict[str, int]] = {}
+        self._full: dict[tuple[int, str], dict[int, Route]] = {}  # The routes that had no room, by size and cabin.
 
     def on(self, flight: str) -> dict[str, int]:
         if (left := self._left.get(flight)) is None:
@@ -48,9 +49,12 @@ class Spare:
         return tuple(journey)
 
     def first_fit(self, trip: Trip, routes: Iterable[Route], held: Journey | None = None) -> Journey | None:
+        full = {} if held else self._full.setdefault((trip.passengers, trip.cabin), {})
         for route in routes:
-            if (journey := self.fit(trip, route.legs, held)) is not None:
-                return journey
+            if id(route) not in full:
+                if (journey := self.fit(trip, route.legs, held)) is not None:
+                    return journey
+                full[id(route)] = route  # Which keeps the id in use.
         return None
 
     def take(self, journey: Journey | None, passengers: int) -> None:
@@ -59,3 +63,4 @@ class Spare:
 
     def give_back(self, journey: Journey | None, passengers: int) -> None:
         self.take(journey, -passengers)
+        self._full.clear()

@@ -1,7 +1,7 @@
 """Merges demands that are interchangeable, and splits a problem into parts that share no flight, crew or gate."""
 
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 
@@ -12,12 +12,16 @@ from scenarios.airline.domain.rules import Route
 from scenarios.airline.solver.problem import Demand, Problem
 from scenarios.airline.solver.staffing import Extra, find_extras
 
+MOST_COLUMNS = 800_000  # For one component.
+FEWEST_ROUTES = 30
+
 
 @dataclass(eq=False, slots=True)
 class Menu:
     """The routes with a seat on every leg, soonest arrival first. Many cohorts share one."""
 
     routes: list[Route]
+    is_whole: bool = True  # Otherwise there were too many to list, and nothing can be proven.
 
 
 @dataclass(eq=False, slots=True)
@@ -73,7 +77,18 @@ def split(problem: Problem) -> list[Component]:
         components[links.root(extra.flight.id)].extras.append(extra)
     for flight in sorted(wanted.union(extra.flight.id for extra in extras)):
         components[links.root(flight)].flights.append(flight)
+    for component in components.values():
+        _shorten(Counter({cohort.family or cohort: cohort.menu for cohort in component.cohorts}.values()))
     return list(components.values())
+
+
+def _shorten(cohorts_on: Counter[Menu]) -> None:
+    """Keeps the soonest routes of the longest menus, if all together would make too many columns."""
+    longest = max((len(menu.routes) for menu in cohorts_on), default=0)
+    while sum(min(longest, len(menu.routes)) * count for menu, count in cohorts_on.items()) > MOST_COLUMNS:
+        longest = 3 * longest // 4
+    for menu in (menu for menu in cohorts_on if len(menu.routes) > max(longest, FEWEST_ROUTES)):
+        menu.routes, menu.is_whole = menu.routes[: max(longest, FEWEST_ROUTES)], False
 
 
 class _Merger:
@@ -111,9 +126,10 @@ class _Merger:
             key = (trip.start, trip.destination, content) if usable else None
             if (menu := self._by_content.get(key)) is None:
                 menu = self._by_content[key] = Menu(routes if len(usable) == len(routes) else usable)
+            menu.is_whole &= self._problem.timetable.lists_all(trip)
             self._by_source[id(routes)] = menu  # The timetable keeps `routes`, and so its id, alive.
         # Parties with nowhere to go must not tie their own or their promised flights into one component.
-        return menu if menu.routes or not (trip.own or demand.promised) else Menu([])
+        return menu if menu.routes or not (trip.own or demand.promised) else Menu([], menu.is_whole)
 
     def _is_open(self, flight: str) -> bool:
         if flight not in self._has_seats:

@@ -31,11 +31,11 @@ class Effort:
 
     def allowance(self, columns: int, parties: int) -> float:
         """In the units of a `Meter`. No search does more, unless it is given time instead."""
-        return self.work * (2.5 + 10 * min(1, columns / 10_000) + min(90, 0.004 * parties))
+        return self.work * (5 + 8 * min(1, columns / 10_000) + min(90, 0.004 * parties))
 
 
 THOROUGH = Effort(100_000, 100_000, ((0.001, 0), (0.003, 100_000)), small=2_000)
-QUICK = Effort(200, None, (), small=300, dives=1, work=0.04)
+QUICK = Effort(200, None, (), small=300, dives=1, work=0.02)
 EXACT = Effort(100_000, 100_000, ((0.0, 5_000), (0.003, 100_000)), small=0)
 
 

@@ -15,7 +15,8 @@ from scenarios.airline.solver.repair import Neighbourhoods
 NEARBY_NODES = 50
 FEW_COLUMNS = 400  # Branching on so few costs no more than a few repairs.
 FEW_FOR_THE_PROTECTED = 5_000  # They seldom compete with each other, so their search is quicker.
-MOST_COLUMNS_TO_DIVE_AGAIN = 1_000
+CHEAP_DIVE = 0.03  # In work. It is less than that of a few repairs.
+SMALL = 1_000  # Columns.
 WORK_PER_COLUMN = 3e-4  # What a search of every column may take at its first node, where nothing can stop it.
 REPAIR_SIZES = (12, 50, 120)  # In journeys.
 FRUITLESS_REPAIRS = 6  # In a row, before the next size is tried.
@@ -29,7 +30,7 @@ class Search:
     def __init__(self, program: Program, standing: Score, ideal: Score, meter: Meter) -> None:
         self.program, self.meter = program, meter
         self.score = standing
-        self.plan: Floats | None = None  # Until one beats the standing plan.
+        self.plan: Floats | None = None  # None while the score is that of the standing plan.
         # Each holds given the measures before it: at their score if `_settled`, else at their bound.
         self.bounds = list(ideal)
         self._settled = 0
@@ -81,7 +82,7 @@ class Search:
         def is_done() -> bool:
             return self.score[measure] - self.bounds[measure] <= slack
 
-        while self._dives < dives and len(self.program.upper) <= MOST_COLUMNS_TO_DIVE_AGAIN and not is_done():
+        while self._dives < dives and self._dive_work < CHEAP_DIVE and not is_done():
             self._dive()
         found: Floats | None = None
         is_searched, few = not nodes, FEW_FOR_THE_PROTECTED if measure < len(self.score) + MOVED else FEW_COLUMNS
@@ -90,7 +91,7 @@ class Search:
             most = few * 2**turn if size else self.meter.work_left / WORK_PER_COLUMN
             if not (is_searched or is_done()) and len((part := self._all_that_could_gain(measure, slack)).free) <= most:
                 found, is_searched = self._search(part, measure, slack, nodes), True
-                if measure == len(self.score) - 1 or len(self.program.upper) <= MOST_COLUMNS_TO_DIVE_AGAIN:
+                if measure == len(self.score) - 1 or len(self.program.upper) <= SMALL:
                     break
             fruitless = 0
             while size and fruitless < tries and self.plan is not None and not is_done():
@@ -98,12 +99,8 @@ class Search:
             if not nodes and turn:
                 break
             # A dive finds long chains of exchanges that no repair sees.
-            if (
-                nodes
-                and not is_done()
-                and self._dives < dives
-                and self._dive_work < SHARE_OF_WORK * self.meter.work_left
-            ):
+            can_afford = self._dives < dives and self._dive_work < SHARE_OF_WORK * self.meter.work_left
+            if nodes and can_afford and not is_done():
                 self._dive()
         return self._offer(found)
 
@@ -129,7 +126,18 @@ class Search:
 
     def _dive(self, kept: Floats | None = None) -> None:
         before = self.meter.work_done
-        self._offer(dive(self._relaxations[INCONVENIENCE], self._dives, self.meter, kept))
+        plan = dive(self._relaxations[INCONVENIENCE], self._dives, self.meter, kept)
+        if (
+            not self._offer(plan)
+            and self.plan is None
+            and plan is not None
+            and not self.excess
+            and self.program.allows(plan)
+        ):
+            self.plan, self.score = (
+                plan,
+                self.program.score(plan),
+            )  # Worse than the standing plan, but it can be repaired.
         self._dives, self._dive_work = self._dives + 1, self.meter.work_done - before
 
     def _repair(self, measure: int, size: int) -> int:

@@ -34,7 +34,7 @@ def solve(
     """
     clock = SolverClock(math.inf if seconds is None else time.monotonic() + seconds, should_stop)
     effort, start = THOROUGH if thorough else QUICK, _emptied(problem) if afresh else problem
-    jobs = [_Job(problem, start, component) for component in split(problem)]
+    jobs = [_Job(problem, start, component) for component in split(start)]
     searches = [job.search for job in jobs]
     for job in jobs:
         meter = job.search.meter
@@ -42,7 +42,8 @@ def solve(
         meter.most = math.inf if thorough and seconds is not None else meter.usual
 
     def tell_progress() -> None:
-        on_progress(total((search.score for search in searches), width), _gaps(searches, width))
+        has_plans = all(search.plan is not None or list(search.score) <= search.bounds for search in searches)
+        on_progress(total((search.score for search in searches), width), _gaps(searches, width) if has_plans else ())
 
     width = len(problem.scoring.names)
     pursue(searches, effort, clock, tell_progress)
@@ -74,8 +75,11 @@ class _Job:
             standing = standing_allotment(self._problem, component)
             if list(search.score[:INCONVENIENCE]) > search.bounds[:INCONVENIENCE]:
                 top_up(self._problem, component, standing)
-            if (score := total_score(problem, component, standing)) < search.score:
+            score = total_score(problem, component, standing)
+            if score < search.score or (score == search.score and self._start is self._problem):
                 problem, allotment, search.score = self._problem, standing, score
+        if not all(cohort.menu.is_whole for cohort in component.cohorts):
+            search.bounds = [0] * len(search.bounds)
         for cohort, allotted in zip(component.cohorts, allotment, strict=True):
             for index, dealt in deal(problem, cohort, allotted).items():
                 journeys[index] = dealt

@@ -97,7 +97,7 @@ def offering_the_empty_plan_too(offer):
 def test_the_ways_of_large_problems_give_small_ones_their_optimum(seed, monkeypatch):
     monkeypatch.setattr(relaxation, "MANY", 0)
     monkeypatch.setattr(deadlines, "FEWEST_COHORTS", 1)
-    monkeypatch.setattr(search, "MOST_COLUMNS_TO_DIVE_AGAIN", 0)
+    monkeypatch.setattr(search, "SMALL", 0)
     monkeypatch.setattr(search, "FEW_COLUMNS", 0)
     monkeypatch.setattr(dive, "SHARE_OF_WORK", 0.3 * (seed % 3 > 0))
     problem = midway_problem(seed) if seed % 2 else whole_problem(random_case(seed))
