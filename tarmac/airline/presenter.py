@@ -18,6 +18,8 @@ from tarmac.airline.sheet import sheet_of
 from tarmac.airline.tables import Tables, extras_csv, rooms_csv
 from tarmac.outputs.presenter import Outputs, Presenter, UserData
 
+MORE_EFFORT = "not all proven optimal. To search for longer, run again with --time-limit SECONDS"
+
 
 class AirlinePresenter(Presenter):
     def outputs(self, verified: Verified, summary: dict[str, Any], user_data: UserData) -> Outputs:
@@ -50,7 +52,7 @@ class AirlinePresenter(Presenter):
             ("Unseated", figure("unseated")),
             *((f"Failed: {category}", figure(f"{category}_failed")) for category in summary["class_order"]),
             *([("Vulnerable stranded", figure(STRANDED))] if STRANDED in summary else []),
-            ("Head counts", "proven optimal" if is_proven else "not all proven optimal"),
+            ("Head counts", "proven optimal" if is_proven else MORE_EFFORT),
             ("Overnight", f"{summary['overnight']:,}, of whom {summary['unhoused']:,} lack a room"),
             ("Rulings", f"{summary['rulings']:,} in {summary['rounds']:,} rounds, and {summary['sweeps']:,} by sweep"),
             ("Exceptions", f"{summary['exceptions']:,}"),

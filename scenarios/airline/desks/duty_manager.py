@@ -4,7 +4,6 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import islice
 
 from scenarios.airline.domain.measures import MOVED
 from scenarios.airline.ledger import names
