@@ -1,6 +1,7 @@
 """What a desk tells each party. plan.csv, the report and `tarmac explain` all say it from here."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from operator import is_
 
 from scenarios.airline.domain.clock import duration, evening_of, wall_time
 from scenarios.airline.domain.wording import CAUSES, count, schedule_of, trouble_with
@@ -34,8 +35,16 @@ class Answers:
         self.plan, self.roster, self.waiting = plan, roster, roster.waiting
         self.entitlements = Owed(plan)
         self.own = OwnColumns(roster)
+        self._groups: list[Sequence[str]] = []
+        self._order: list[tuple[str, int, int]] = []
         self._travels: dict[Way, list[Line]] = {}
         self._decisions: dict[tuple[str, int], tuple[str, str]] = {}
+
+    def in_order(self, groups: list[Sequence[str]]) -> list[tuple[str, int, int]]:
+        """As `Roster.in_order` gives them. The first plan's tables all ask about the same groups."""
+        if len(groups) != len(self._groups) or not all(map(is_, groups, self._groups)):
+            self._groups, self._order = groups, self.roster.in_order(groups)
+        return self._order
 
     def approvals(self) -> Iterator[Concern]:
         parties = {self.roster.trip_of(party): party for party in self.plan.world.parties} if self.waiting else {}

@@ -1,5 +1,7 @@
 """The files that only grow: changes.csv, segments.csv and notices.csv. Each amendment's rows are worked out once."""
 
+from operator import add
+
 import msgspec
 from msgspec import Struct
 
@@ -8,7 +10,7 @@ from society.log.canonical import digest
 from tarmac.airline.answers import Answers
 from tarmac.airline.changes import CHANGE_COLUMNS, SEGMENT_COLUMNS, change_rows, segment_rows
 from tarmac.airline.notice_template import NoticeTemplate
-from tarmac.airline.notices import Notice, Notices
+from tarmac.airline.notices import Notices
 from tarmac.airline.roster import OwnColumns, Roster
 from tarmac.airline.sheet import EDITION
 from tarmac.outputs.spreadsheet import LINE_END, encode_cells, encode_text, join_rows
@@ -59,38 +61,42 @@ def _bulletins(answers: Answers, template: NoticeTemplate) -> list[Bulletin]:
 
 
 def _bulletin(turn: Turn, answers: Answers, template: NoticeTemplate, edition: str) -> Bulletin:
-    roster, notices, places, told = answers.roster, Notices(turn, answers.entitlements), dict[Notice, int](), []
-    for move in turn.moves:
-        if notice := notices.of(move):
-            place = places.setdefault(notice, len(places))
-            told += [(*trip, place) for trip in roster.trips_of(move.parties).values()]
+    roster, order = answers.roster, answers.in_order([move.parties for move in turn.moves])
+    patterns: list[tuple[str, str]] = []
+    known: dict[object, int] = {}
+    places: list[int | None] = []
+    for notice in map(Notices(turn, answers.entitlements).of, turn.moves):
+        if notice and (shown := template.shown(notice)) not in known:
+            known[shown] = len(patterns)
+            patterns.append((notice.kind, template.pattern(notice)))
+        places.append(known[shown] if notice else None)
     return Bulletin(
         edition,
         LINE_END.join(map(encode_cells, change_rows(turn, roster))),
-        LINE_END.join(segment_rows(turn, roster)),
-        [(notice.kind, template.pattern(notice)) for notice in places],
-        sorted(told),
+        LINE_END.join(segment_rows(turn, roster, order)),
+        patterns,
+        [(booking, trip, place) for booking, trip, move in order if (place := places[move]) is not None],
     )
 
 
 def _notice_rows(bulletins: list[Bulletin], template: NoticeTemplate, roster: Roster, own: OwnColumns) -> list[str]:
     places = {column.strip(): place for place, column in enumerate(roster.columns)}
-    wanted, rows = [places.get(name) for name in template.own_fields], []
+    wanted, rows = [places.get(name) for name in template.own_fields], list[str]()
+
+    def row(number: int, notice: tuple[str, str], booking: str, trip: int) -> str:
+        notes = roster.notes_on(booking) if wanted else ()
+        message = notice[1].format(booking, trip, *["" if each is None else notes[each] for each in wanted])
+        return f"{number},{encode_text(booking)},{trip},{notice[0]},{encode_text(message)}"
+
     for number, bulletin in enumerate(bulletins):
-        shared: dict[tuple[int, int], list[str]] = {}  # The text of a row, cut wherever its reference goes.
-
-        def row(booking: str, trip: int, place: int, number: int = number, bulletin: Bulletin = bulletin) -> str:
-            (kind, pattern), notes = bulletin.notices[place], roster.notes_on(booking) if wanted else ()
-            message = pattern.format(booking, trip, *["" if each is None else notes[each] for each in wanted])
-            return f"{number},{encode_text(booking)},{trip},{kind},{encode_text(message)}"
-
-        for booking, trip, place in bulletin.told:
-            if wanted or not booking.isalnum():  # Otherwise nothing of the party's own needs quoting.
-                text = row(booking, trip, place)
-            else:
-                parts = shared.get((place, trip)) or shared.setdefault(
-                    (place, trip), row("\0", trip, place).split("\0")
-                )
-                text = booking.join(parts)
-            rows.append(text + own.end[booking] if roster.columns else text)
+        # A plain reference needs no quoting, so most rows are a shared text with that put in.
+        cut = [] if wanted else [row(number, notice, "\0", 1).split("\0") for notice in bulletin.notices]
+        texts = [
+            booking.join(cut[place])
+            if cut and trip == 1 and booking.isalnum()
+            else row(number, bulletin.notices[place], booking, trip)
+            for booking, trip, place in bulletin.told
+        ]
+        ends = (own.end[booking] for booking, _, _ in bulletin.told)
+        rows += map(add, texts, ends) if roster.columns else texts
     return rows

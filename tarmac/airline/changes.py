@@ -1,7 +1,9 @@
 """changes.csv and segments.csv: who moved at each amendment and why, and what to change in a reservation system."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
+from scenarios.airline.domain.case import Flight
 from scenarios.airline.domain.clock import local_time
 from scenarios.airline.domain.wording import cabins_of, flights_of
 from scenarios.airline.ledger.names import BY_GROUND
@@ -95,24 +97,27 @@ def _why_rooms_changed(before: Standing, after: Standing, move: Move) -> str:
     return "its room is no longer to be had"
 
 
-def segment_rows(turn: Turn, roster: Roster) -> list[str]:
-    """In the order in which to apply them: by booking, first any division, then each trip's drops and its adds."""
-    rows, cells, divided = [], dict[object, list[str]](), set()
+def segment_rows(turn: Turn, roster: Roster, order: Iterable[tuple[str, int, int]]) -> list[str]:
+    """As they are to be applied: any division, and then by booking each trip's drops and its adds.
+
+    `order` has each party's reference and trip, and the place of its move.
+    """
+    divisions, shared, cells = dict[str, str](), dict[object, list[str]](), list[list[str]]()
     for move in turn.moves:
         standing, ending = move.after or move.before, move.ending
-        if ending and ending.into and (whole := roster.reference_of(ending.party)) not in divided:
-            divided.add(whole)
-            for part, size in zip(ending.into, ending.sizes, strict=True):
-                rows.append((roster.reference_of(part), 0, [f",divide{',' * 9}{size},{encode_text(whole)}"]))
+        if ending and ending.into:
+            whole, *parts = (encode_text(roster.reference_of(each)) for each in (ending.party, *ending.into))
+            divisions |= {part: f",divide{',' * 9}{n},{whole}" for part, n in zip(parts, ending.sizes, strict=True)}
+        if move.had == move.wants:
+            cells.append([])
+            continue
+        is_seated = move.after is not None and move.after.travel.journey is not None
+        if (lines := shared.get(key := (move.had, move.wants, is_seated))) is None:
+            lines = shared[key] = list(_segments(move, turn, is_seated))
         passengers = standing.party.trip.passengers if standing else sum(ending.sizes if ending else ())
-        if move.had != move.wants:
-            is_seated = move.after is not None and move.after.travel.journey is not None
-            if (key := (move.had, move.wants, is_seated, passengers)) not in cells:
-                cells[key] = [f",{each},{passengers}," for each in _segments(move, turn, is_seated)]
-            rows += [(*trip, cells[key]) for trip in roster.trips_of(move.parties).values()]
-    rows.sort()
-    return [
-        f"{turn.number},{encode_text(booking)},{trip or ''}{each}" for booking, trip, lines in rows for each in lines
+        cells.append([f",{each},{passengers}," for each in lines])
+    return [f"{turn.number},{part},{rest}" for part, rest in divisions.items()] + [
+        f"{turn.number},{encode_text(booking)},{trip}{each}" for booking, trip, place in order for each in cells[place]
     ]
 
 
@@ -124,8 +129,12 @@ def _segments(move: Move, turn: Turn, is_seated: bool) -> Iterator[str]:
     ):
         for follows, (name, cabin) in zip(["", *dict(seats)], seats, strict=False):
             if (name, cabin) not in others:
-                flight = turn.seating.world.flights[name]
-                leaves = local_time(flight.scheduled_departure, flight.origin_offset)
-                lands = local_time(flight.scheduled_arrival, flight.destination_offset)
-                route = encode_cells((flight.origin, flight.destination))
-                yield f"{action},{encode_cell(name)},{cabin},{encode_cell(follows)},{route},{leaves},{lands}"
+                schedule = _schedule(turn.seating.world.flights[name])
+                yield f"{action},{encode_cell(name)},{cabin},{encode_cell(follows)},{schedule}"
+
+
+@lru_cache(1 << 13)
+def _schedule(flight: Flight) -> str:
+    leaves = local_time(flight.scheduled_departure, flight.origin_offset)
+    lands = local_time(flight.scheduled_arrival, flight.destination_offset)
+    return encode_cells((flight.origin, flight.destination, leaves, lands))

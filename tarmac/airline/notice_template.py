@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from difflib import get_close_matches
+from operator import itemgetter
 from pathlib import Path
 
 from society.errors import BadInput
@@ -20,6 +21,8 @@ class NoticeTemplate:
         named = dict.fromkeys(match[1].strip() for match in _FIELD.finditer(self.text) if match[1] is not None)
         self.own_fields = [name for name in named if name not in (*Notice._fields, *OF_THE_PARTY)]
         self._lines = [self._compile(line) for line in self.text.split("\n")]
+        # Gives all of a notice that its row shows.
+        self.shown = itemgetter(0, *{field for _, fields in self._lines for field in fields if field > 0})
 
     def _compile(self, line: str) -> tuple[str, list[int]]:
         """A pattern that takes a notice and gives the pattern for its parties, and the notice's fields in it."""

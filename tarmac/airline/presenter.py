@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from scenarios.airline.domain.wording import by_cause, count, trips_of_bookings
+from scenarios.airline.files.reader import collection_paused
 from scenarios.airline.results.exceptions import describe
 from scenarios.airline.results.plan import plan_of
 from scenarios.airline.rulebooks.rulebook import STRANDED
@@ -22,6 +23,7 @@ MORE_EFFORT = "not all proven optimal. To search for longer, run again with --ti
 
 
 class AirlinePresenter(Presenter):
+    @collection_paused()
     def outputs(self, verified: Verified, summary: dict[str, Any], user_data: UserData) -> Outputs:
         plan = plan_of(verified.procedure)
         answers = Answers(plan, Roster(**vars(user_data)))

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from operator import itemgetter
 
 from scenarios.airline.domain.parties import booking_of, trip_number
 from scenarios.airline.domain.wording import trip_name
@@ -11,6 +12,12 @@ from tarmac.outputs.presenter import UserData
 from tarmac.outputs.spreadsheet import encode_text
 
 _PARTY = re.compile(rf"{PSEUDONYM}(?:\.\d+\b)?")
+
+
+def sort_rows(rows: list[tuple[str, int, int]]) -> None:
+    # Twice by one key is several times as fast as once by whole tuples.
+    rows.sort(key=itemgetter(1))
+    rows.sort(key=itemgetter(0))
 
 
 class Roster(UserData):
@@ -23,10 +30,16 @@ class Roster(UserData):
         """The booking's reference and the trip's number, by which every table is keyed."""
         return self.reference_of(party), trip_number(party)
 
-    def trips_of(self, parties: Iterable[str]) -> dict[str, tuple[str, int]]:
-        """The same for many. A first trip has the name of its booking, which saves taking it apart."""
-        known = self.references.get
-        return {party: (booking, 1) if (booking := known(party)) else self.trip_of(party) for party in parties}
+    def in_order(self, groups: Iterable[Iterable[str]]) -> list[tuple[str, int, int]]:
+        """The reference and trip of each party, with the place of its group, in the order of every table."""
+        known = self.references.get  # A first trip has the name of its booking, which saves taking it apart.
+        rows = [
+            (booking, 1, place) if (booking := known(party)) else (*self.trip_of(party), place)
+            for place, group in enumerate(groups)
+            for party in group
+        ]
+        sort_rows(rows)
+        return rows
 
     def name_of(self, party: str) -> str:
         """For use in a sentence."""

@@ -3,9 +3,9 @@
 A large open run keeps its sheet, and after a change works out again only the entries that the change can have touched.
 """
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from operator import itemgetter
 from typing import Generic, TypeVar
 
 import msgspec
@@ -18,6 +18,7 @@ from scenarios.airline.results.touched import touched_since
 from society.ledger.claims import Referral
 from tarmac.airline.answers import Answers, Line
 from tarmac.airline.plan_cells import PlanCells
+from tarmac.airline.roster import sort_rows
 
 T = TypeVar("T")
 
@@ -143,18 +144,26 @@ class _Writer:
 
     def add(self, placements: Sequence[Placement], found: Iterable[Concern]) -> None:
         by_placement: dict[Placement | None, list[tuple[Sequence[str], int]]] = defaultdict(list)
+        places: dict[object, int] = {}
         for concern in (*self._answers.approvals(), *found):
-            by_placement[concern.placement].append((concern.parties, self._matters[matter_of(concern, self._answers)]))
-        sheet, roster = self._sheet, self._answers.roster
-        known = roster.references.get
+            whose = concern.placement.party.trip if concern.placement else None
+            key = concern[2:], whose and (whose.category, whose.deadline, whose.waits_from)
+            if (place := places.get(key)) is None:
+                place = places[key] = self._matters[matter_of(concern, self._answers)]
+            by_placement[concern.placement].append((concern.parties, place))
+        sheet, first, apart = self._sheet, len(self._sheet.entries), []
         for placement in placements:
-            for parties, matters in _alike(placement.parties, by_placement.get(placement, ())):
-                place = len(sheet.entries)
-                sheet.entries.append(self._entry(placement, parties, matters))
-                # A first trip has the name of its booking, which saves taking it apart.
-                sheet.rows += [(b, 1, place) if (b := known(p)) else (*roster.trip_of(p), place) for p in parties]
-        sheet.rows.sort(key=itemgetter(1))
-        sheet.rows.sort(key=itemgetter(0))
+            (parties, matters), *others = _alike(placement.parties, by_placement.get(placement, ()))
+            sheet.entries.append(self._entry(placement, parties, matters))
+            apart += [self._entry(placement, *each) for each in others]
+        rows = self._answers.in_order([each.parties for each in placements])
+        sheet.rows += [(booking, trip, first + place) for booking, trip, place in rows] if first else rows
+        if len(sheet.rows) > len(rows):
+            sort_rows(sheet.rows)
+        for entry in apart:
+            for booking, trip in map(self._answers.roster.trip_of, entry.parties):
+                sheet.rows[bisect_left(sheet.rows, (booking, trip, 0))] = booking, trip, len(sheet.entries)
+            sheet.entries.append(entry)
 
     def _entry(self, placement: Placement, parties: Sequence[str], matters: tuple[int, ...]) -> Entry:
         answers, place_of, way, party = self._answers, self._phrases.__getitem__, placement.way, placement.party
@@ -186,7 +195,7 @@ def _alike(
     parties: Sequence[str], matters: Sequence[tuple[Sequence[str], int]]
 ) -> Iterable[tuple[Sequence[str], tuple[int, ...]]]:
     """Equal parties, divided where an exception is about only some of them."""
-    if all(len(whom) == len(parties) for whom, _ in matters):
+    if len(parties) == 1 or all(len(whom) == len(parties) for whom, _ in matters):
         return [(parties, tuple([place for _, place in matters]))]
     own: dict[str, tuple[int, ...]] = dict.fromkeys(parties, ())
     for whom, place in matters:

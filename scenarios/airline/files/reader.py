@@ -63,7 +63,7 @@ def read_case(folder: Path, description: Mapping[str, Any] | None = None, known:
 
     For a later snapshot of a run, `description` serves where the folder has none, and `known` flights keep their ids.
     """
-    with _collection_paused():
+    with collection_paused():
         return _read(open_folder(folder, description or {}, known), known)
 
 
@@ -168,7 +168,7 @@ def _settings(
 
 
 @contextmanager
-def _collection_paused() -> Iterator[None]:
+def collection_paused() -> Iterator[None]:
     """Rows hold no cycles, yet the garbage collector would walk them all again and again as they pile up."""
     was_enabled = gc.isenabled()
     gc.disable()

@@ -59,7 +59,10 @@ class Move(NamedTuple):
     @property
     def ending(self) -> Recorded | None:
         """What took it out of the run's hands, if a person did."""
-        return next((each for each in self.recorded if each.what in ("refunded", "handled", "split")), None)
+        for each in self.recorded:
+            if each.what in ("refunded", "handled", "split"):
+                return each
+        return None
 
 
 @dataclass

@@ -136,11 +136,11 @@ def test_what_a_person_records_reaches_the_reservation_system_and_the_passenger(
         ("AWAY", "drop", "F1", "1", ""),
         *(
             ("THREE/1", "divide", "", "2", "THREE"),
+            ("THREE/2", "divide", "", "1", "THREE"),
             ("THREE/1", "drop", "X", "2", ""),
             ("THREE/1", "add", "F1", "2", ""),
         ),
         *(
-            ("THREE/2", "divide", "", "1", "THREE"),
             ("THREE/2", "drop", "X", "1", ""),
             ("THREE/2", "add", "F2", "1", ""),
         ),
