@@ -2,9 +2,9 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, TypeVar, overload
 
 import msgspec
 import orjson
@@ -36,6 +36,30 @@ class Entry(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
             return msgspec.json.decode(self.body, type=shape)
         except msgspec.DecodeError as error:
             raise Violation("I5", f"its body is not that of a {self.kind} entry ({error})", self.seq) from None
+
+
+class Lines(Sequence[Entry]):
+    """Entries that are trusted, each parsed only when it is asked for."""
+
+    def __init__(self, lines: Sequence[bytes]) -> None:
+        self.lines = lines
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    @overload
+    def __getitem__(self, index: int) -> Entry: ...
+    @overload
+    def __getitem__(self, index: slice) -> "Lines": ...
+    def __getitem__(self, index: int | slice) -> "Entry | Lines":
+        return Lines(self.lines[index]) if isinstance(index, slice) else _decode_entry(self.lines[index])
+
+
+_decode_entry = msgspec.json.Decoder(Entry).decode
+
+
+def as_file(entries: Sequence[Entry]) -> bytes:
+    return b"".join(entries.lines if isinstance(entries, Lines) else [entry.line() for entry in entries])
 
 
 def hash_entry(seq: int, kind: str, body: Raw, prev: str) -> str:

@@ -1,7 +1,7 @@
 """Verifying a log with nothing but a public key. The key comes from the caller, never from the log."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,7 +18,7 @@ from society.scenario.procedure import Procedure, Scenario, installed_scenario
 
 @dataclass(frozen=True)
 class Verified:
-    entries: list[Entry]
+    entries: Sequence[Entry]
     procedure: Procedure  # The state that the log replays to.
 
     @property

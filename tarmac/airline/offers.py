@@ -1,5 +1,7 @@
 """Journeys as they are shown to someone who must choose between them."""
 
+from collections.abc import Iterable
+
 from scenarios.airline.domain.clock import duration
 from scenarios.airline.domain.wording import cabins_of, count, flights_of, stages_of
 from scenarios.airline.ledger.names import BY_GROUND
@@ -34,15 +36,12 @@ def traveller(party: str, seating: Seating, roster: Roster) -> tuple[str, int, i
     return *roster.trip_of(party), trip.passengers, trip.category
 
 
-def differing(first: Seating, second: Seating) -> list[str]:
+def differing(first: Seating, second: Seating, among: Iterable[str] | None = None) -> list[str]:
     """The parties of both whose journeys differ."""
     one, other = first.world, second.world
-    suspects = [name for name, claim in first.held.items() if second.held.get(name) is not claim]
-    # A party that goes back to its own flights holds no claim before or after.
-    suspects += [name for name in one.parties if name not in first.held] if one is not other else ()
     return [
         party
-        for party in {*suspects, *(second.held.keys() - first.held.keys())}
+        for party in (one.parties if among is None else among)
         if party in one.parties and party in other.parties
         if one.journey(party, first.held.get(party)) != other.journey(party, second.held.get(party))
     ]

@@ -94,15 +94,16 @@ class Chooser:
             return Choice(**vars(now), rank=rank, is_current=True, moves=[]) if now else None
         after: Seating | None = self._rehearse(flights) if self._is_rehearsed else None
         if after:
-            offer = offer_to(name, after)
+            offer, changed = offer_to(name, after), differing(plan, after)
         else:
             self._is_rehearsed, held = False, {**plan.held, **{c.subject: c for c in amendment.allocation.grant}}
             for subject in amendment.allocation.revoke:
                 del held[subject]
             after = Seating(plan.world, held, plan.originals)
             offer = self._alone(plan.world.journey(name, held[name]) or ())
+            changed = differing(plan, after, amendment.allocation.subjects)
         assert offer
-        others = sorted((other for other in differing(plan, after) if other != name), key=self._roster.trip_of)
+        others = sorted((other for other in changed if other != name), key=self._roster.trip_of)
         is_current = now is not None and (now.flights, now.cabins) == (offer.flights, offer.cabins)
         return Choice(**vars(offer), rank=rank, is_current=is_current, moves=[self._moved(p, after) for p in others])
 

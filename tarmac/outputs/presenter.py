@@ -11,6 +11,7 @@ from typing import Any
 import msgspec
 
 from society.ledger.claims import Referral
+from society.log.chain import as_file
 from society.scenario.procedure import Procedure
 from society.scenario.records import Records
 from society.scenario.verifier import Verified
@@ -73,5 +74,5 @@ def render(verified: Verified, user_data: UserData, measured: Mapping[str, Any] 
         **(measured or {}),
     }
     own = presenter_of(opening.scenario).outputs(verified, summary, user_data)
-    log, figures = b"".join([entry.line() for entry in verified.entries]), json.dumps(own.summary, indent=2) + "\n"
+    log, figures = as_file(verified.entries), json.dumps(own.summary, indent=2) + "\n"
     return Outputs(own.summary, own.files | {"summary.json": figures.encode(), "log.jsonl": log})

@@ -15,6 +15,7 @@ from tarmac.outputs.folder import history_files, write_folder
 from tarmac.outputs.presenter import UserData, presenter_of, render
 from tarmac.runs.references import kept_references, kept_user_data
 from tarmac.runs.results import RunResult
+from tarmac.runs.stored_log import stored_log
 from workers.history import check_history
 from workers.home import Home
 
@@ -33,7 +34,8 @@ def publish(
     with home.runner.inspect(rested.id) as (run, procedure):
         if run.steps != rested.steps:
             return None
-        entries = home.store.entries(run.id, 0, run.head.length)
+        worked_out = home.store.records(run.id)
+        entries = stored_log(home.store, run, worked_out)
         timings = {"command": round(time.time() - began, 3), "steps": home.store.step_seconds(run.id)}
         measured = {"engine": run.options["engine"], "seconds": timings}
         if procedure.opening.settings.models:
@@ -41,11 +43,11 @@ def publish(
         if rulings:
             measured |= {"status": "waiting for approval", "waiting": list(rulings)}
             # No signature covers the round that waits, so the log that is handed out ends before it.
-            del entries[max(each.seq for each in entries if each.kind in ("opening", "checkpoint")) + 1 :]
-            history = []
-        verified, worked_out = Verified(entries, procedure), home.store.records(run.id)
+            signed = next(each.seq for each in reversed(entries) if each.kind in ("opening", "checkpoint"))
+            entries, history = entries[: signed + 1], []
+        verified = Verified(entries, procedure)
         if history:
-            check_history(verified, history)
+            check_history(Verified(list(entries), procedure), history)
         template = run.options.get("notice_template")
         user_data = replace(user_data, notice_template=template, waiting=waiting, worked_out=worked_out)
         outputs = render(verified, user_data, measured)

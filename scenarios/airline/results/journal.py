@@ -88,14 +88,18 @@ def turns(plan: Plan, since: int = 0, only: Collection[str] | None = None) -> It
         wanted = set(only or ())
         for number in range(max(1, since), len(episodes)) if only is None else ():
             wanted.update(_touched(episodes[number], journal.updates[number]))
-        for number in range(1, len(episodes)):
-            if turn := journal.advance(number, episodes[number], wanted, is_told=number >= since):
-                yield turn
+        for number, episode in enumerate(episodes[1:], 1):
+            journal.take_in(journal.updates[number])
+            if number >= since:
+                yield journal.turn(number, episode, journal.advance(number, episode, wanted))
+            elif not wanted.isdisjoint(_touched(episode, journal.updates[number])):
+                journal.advance(number, episode, wanted)
 
 
 def _touched(episode: Episode, updates: Iterable[Update]) -> Iterator[str]:
     yield from (names.party_of(change.subject) for change in episode.changes)
     for update in updates:
+        yield from update.gone
         yield from (name for cohort in update.cohorts for name in cohort.members)
         yield from (name for each in update.recorded for name in (each.party, *each.into))
 
@@ -117,7 +121,7 @@ class _Journal:
         self._first = plan.first_world
         for update in self.updates[0]:
             self._first = self._first.updated(update, {})
-        self._flights = dict(self._first.flights)
+        self._terms, self._flights = self._first.terms, dict(self._first.flights)
         self._facts = replace(self._first.facts, flights=(), cohorts=(), used_rooms=())
         self._slept: dict[str, list[UsedRooms]] = defaultdict(list)
         self._standings: dict[str, Standing | None] = {}
@@ -143,13 +147,12 @@ class _Journal:
             self._standings[party] = _standing_of(placement, self._first.flights) if placement else None
         return self._standings[party]
 
-    def advance(self, number: int, episode: Episode, wanted: Collection[str], *, is_told: bool) -> Turn | None:
+    def advance(self, number: int, episode: Episode, wanted: Collection[str]) -> list[Move]:
         updates = self.updates[number]
         parties: dict[str, Party | None] = {}
         recorded: dict[str, tuple[Recorded, ...]] = defaultdict(tuple)
         wholes: dict[str, str] = {}  # The party that each part was split from.
         for update in updates:
-            self._take_in(update)
             parties |= {name: None for name in update.gone if name in wanted}
             parties |= {name: cohort.party for cohort in update.cohorts for name in cohort.members if name in wanted}
             for each in update.recorded:
@@ -162,19 +165,23 @@ class _Journal:
         touched = [name for name in {**parties, **changes, **recorded, **wholes} if name in wanted]
         moves = [self._move(name, parties, changes[name], recorded[name], wholes.get(name, "")) for name in touched]
         self._standings |= {move.parties[0]: move.after for move in moves}
-        if not is_told:
-            return None
-        seating = self._seating(moves)
-        placed = [move._replace(placement=seating.placement(move.parties[0]) if move.after else None) for move in moves]
-        return Turn(
-            number, episode, {name: why for each in updates for name, why in each.lost.items()}, seating, placed
-        )
+        return moves
 
-    def _take_in(self, update: Update) -> None:
-        self._facts = updated(self._facts, replace(update, flights=(), cohorts=(), gone=(), used_rooms=()))
-        self._flights.update({flight.id: flight for flight in update.flights})
-        for used in update.used_rooms:
-            self._slept[used.party].append(used)
+    def turn(self, number: int, episode: Episode, moves: list[Move]) -> Turn:
+        seating = self._seating(moves)
+        placed = [move._replace(placement=seating.placement(move.parties[0])) if move.after else move for move in moves]
+        lost = {name: why for update in self.updates[number] for name, why in update.lost.items()}
+        return Turn(number, episode, lost, seating, placed)
+
+    def take_in(self, updates: Iterable[Update]) -> None:
+        for update in updates:
+            self._terms = update.terms or self._terms
+            if update.rulebook or update.network or update.hotels is not None:
+                self._facts = updated(self._facts, replace(update, flights=(), cohorts=(), gone=(), used_rooms=()))
+            for flight in update.flights:
+                self._flights[flight.id] = flight
+            for used in update.used_rooms:
+                self._slept[used.party].append(used)
 
     def _move(
         self,
@@ -217,6 +224,7 @@ class _Journal:
                 ids |= dict.fromkeys([*dict(each.travel.whole + party.trip.own), *(first.booked if first else ())])
         facts: Disruption = replace(
             self._facts,
+            terms=self._terms,
             flights=tuple(self._flights[flight] for flight in ids),
             cohorts=cohorts_of({name: each.party for name, each in standings.items()}),
             used_rooms=tuple(used for name in standings for used in self._slept.get(name, ())),

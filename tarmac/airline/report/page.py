@@ -1,7 +1,7 @@
 """The report, and its first half: the outcome, and what to act on."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -28,7 +28,7 @@ TONES = dict.fromkeys(("approval", "oversold", "unseated", "late", "minor overni
 
 
 def report_html(
-    answers: Answers, sheet: Sheet, tables: Tables, entries: list[Entry], summary: Mapping[str, Any]
+    answers: Answers, sheet: Sheet, tables: Tables, entries: Sequence[Entry], summary: Mapping[str, Any]
 ) -> bytes:
     plan, proceedings = answers.plan, Proceedings(answers, entries)
     counts, tallies = Counter[str](), sheet.tallies()

@@ -1,7 +1,7 @@
 """The report's second half: how the plan was reached."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from scenarios.airline.domain.clock import evening_of
 from scenarios.airline.domain.wording import count, listed
@@ -19,7 +19,7 @@ AMENDMENTS_TOLD = 20  # The latest, so that the page does not grow all day.
 
 
 class Proceedings:
-    def __init__(self, answers: Answers, entries: list[Entry]) -> None:
+    def __init__(self, answers: Answers, entries: Sequence[Entry]) -> None:
         self._answers, self._entries = answers, entries
         self._world, self._record = answers.plan.world, answers.plan.state.record
         self._untold = self._record.episodes[1:-AMENDMENTS_TOLD]
@@ -33,7 +33,7 @@ class Proceedings:
         amendments = {episode.seq: episode.amendment for episode in self._record.episodes}
         rulings: list[Ruling] = []
         is_round = False
-        for entry in self._entries[: self._gap.start] + self._entries[self._gap.stop :]:
+        for entry in (*self._entries[: self._gap.start], *self._entries[self._gap.stop :]):
             if self._untold and entry.seq == self._gap.stop:
                 text = "changes.csv has what they did, and `tarmac watch` shows their rounds and rulings."
                 yield {"title": count(len(self._untold), "earlier amendment"), "text": text}

@@ -1,13 +1,14 @@
 """Outputs that are made from what was kept are the same as those made from the log alone."""
 
-from contextlib import suppress
+import sqlite3
+from contextlib import closing, suppress
 from random import Random
 
 import pytest
 
 from scenarios.airline.domain.clock import local_time
 from scenarios.airline.files.reader import read_case
-from society import BadInput
+from society import BadInput, SocietyError
 from society.scenario.verifier import verify_log
 from tarmac.airline import sheet
 from tarmac.airline.report import proceedings
@@ -63,6 +64,15 @@ def test_a_change_works_out_only_the_trips_that_it_touches(tmp_path, monkeypatch
     monkeypatch.setattr(sheet._Writer, "add", noting)
     shift("flight", "TM24", delay=10)
     assert len(written) == sum(row["flights"] == "TM24" for row in shift.plan.values()) == 1
+
+
+def test_damage_to_a_part_of_the_log_that_was_checked_before_is_still_found(tmp_path):
+    shift = Shift(tmp_path, HUB_SMALL)
+    with closing(sqlite3.connect(next((tmp_path / "home").glob("*.db")))) as database, database:
+        (line,) = database.execute("SELECT line FROM society_entries WHERE seq = 2").fetchone()
+        database.execute("UPDATE society_entries SET line = ? WHERE seq = 2", [line.replace(b"TM32", b"TM34")])
+    with pytest.raises(SocietyError, match="damaged"):
+        shift.service.resume("day")
 
 
 def test_the_report_tells_of_the_first_plan_and_the_latest_amendments(tmp_path, monkeypatch):

@@ -198,15 +198,19 @@ class Remedies:
     def _could_take(self, trip: Trip, leg: Flight) -> bool:
         if leg.id in dict(trip.own) or leg.id in trip.onward:
             return True
-        rules = self._world.rules
-        # Searching is slow, so first rule out the trips that are nowhere near the flight.
-        is_near = rules.is_linked(trip.start, leg.origin) or rules.is_linked(leg.destination, trip.destination)
-        return (
-            trip.ready <= leg.departs
-            and leg.arrives <= trip.latest
-            and (is_near or rules.terms.max_legs > 2 or bool(trip.long_booking))
-            and any(each.id == leg.id for route in self._prospects.timetable.routes(trip) for each in route.legs)
-        )
+        if leg.departs < trip.ready or leg.arrives > trip.latest:
+            return False
+        rules, timetable = self._world.rules, self._prospects.timetable
+        # Searching is slow, so first rule out the trips that the flight neither ends nor leads on toward.
+        if (
+            rules.terms.max_legs <= 2
+            and not trip.long_booking
+            and not rules.is_linked(leg.destination, trip.destination)
+        ):
+            is_first = rules.is_linked(trip.start, leg.origin)
+            if not (is_first and timetable.board(leg.destination, timetable.ends(trip), 1).flights):
+                return False
+        return any(each.id == leg.id for route in timetable.routes(trip) for each in route.legs)
 
     @cached_property
     def _travellers(self) -> Counter[tuple[Trip, bool]]:
