@@ -22,6 +22,7 @@ from society.log.opening import Opening, Settings
 from society.negotiation.entries import Facts
 from society.scenario.procedure import Scenario, installed_scenario
 from tarmac.airline.roster import Roster
+from tarmac.outputs.presenter import UserData
 
 
 @dataclass(frozen=True)
@@ -67,8 +68,11 @@ def own_columns(path: str) -> Roster:
     return Roster({}, folder.columns, folder.notes, path)
 
 
-def roster_for(plan: Plan, folder: CaseFolder, keys: Keys) -> Roster:
-    """Matches a case's bookings to a log's parties, which only the key that wrote the log can do."""
+def roster_for(plan: Plan, folder: CaseFolder, keys: Keys, kept: UserData | None = None) -> Roster:
+    """Matches a case's bookings to a log's parties, which only the key that wrote the log can do.
+
+    A booking that has been dropped is in no later snapshot. So it comes from `kept`, which is what the store has.
+    """
     wanted, facts, bookings = set(map(booking_of, plan.ever_named)), plan.world.facts, folder.case.bookings
     flights = {cohort.party.booked[0] for cohort in facts.cohorts}
     references = _matching((b.id for b in bookings if not flights.isdisjoint(b.flights)), wanted, facts.opened, keys)
@@ -76,13 +80,17 @@ def roster_for(plan: Plan, folder: CaseFolder, keys: Keys) -> Roster:
         others = {name for booking in bookings for name in (booking.id, family_of(booking.id))}
         references |= _matching(others.difference(references.values()), wanted, facts.opened, keys)
     notes = dict(folder.notes)
+    present = set(map(booking_of, plan.world.parties))
+    for name, reference in (kept := kept or UserData()).references.items():
+        if name not in present and name not in references:
+            references[name], cells = reference, dict(zip(kept.columns, kept.notes.get(reference, ()), strict=False))
+            notes.setdefault(reference, tuple(cells.get(column, "") for column in folder.columns))
     for split in (each for update in plan.updates for each in update.recorded if each.into):
         if whole := references.get(booking_of(split.party)):
             for number, part in enumerate(split.into, 1):
                 references[booking_of(part)] = reference = part_of(whole, number)
                 notes.setdefault(reference, notes.get(whole, ()))
-    # One that has been dropped is in no later snapshot, and keeps its pseudonym.
-    if missing := len(set(map(booking_of, plan.world.parties)) - references.keys()):
+    if missing := len(present - references.keys()):
         raise BadInput(
             f"The case lacks {missing:,} of the log's {len(wanted):,} bookings. "
             "Give the case that the run was made from, or its latest snapshot."

@@ -81,7 +81,12 @@ def replay(
     verified, roster = read_log(log, key, home, allow_open=allow_open), Roster()
     if case and verified.procedure.opening.scenario == "airline":
         folder = airline_case(case, verified.procedure.opening.settings.seed)
-        roster = roster_for(plan_of(verified.procedure), folder, own_keys(verified, home))
+        plan, kept = plan_of(verified.procedure), None
+        if plan.updates:  # Only then can a booking have been dropped.
+            from tarmac.runs.references import kept_for_log
+
+            kept = kept_for_log(home, verified)
+        roster = roster_for(plan, folder, own_keys(verified, home), kept)
     if notice_template:
         roster = replace(roster, notice_template=read_template(notice_template, roster.columns))
     outputs = render(verified, roster)

@@ -1,9 +1,14 @@
 """Telling a person what their change did, or would do."""
 
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
+from scenarios.airline.ledger.facts import PSEUDONYM
 from scenarios.airline.results.plan import plan_of
 from scenarios.airline.scenario import Airline, round_taken_in
+from society.errors import BadInput
 from society.runtime.store import Run
 from society.scenario.procedure import Request
 from tarmac.airline.effects import Changes, changes_in
@@ -11,6 +16,17 @@ from tarmac.airline.roster import Roster
 from tarmac.runs.references import kept_references
 from tarmac.runs.results import RunResult
 from workers.home import Home
+
+
+@contextmanager
+def naming_bookings(home: Home, run: Run) -> Iterator[None]:
+    """A run that has no stored case knows its parties by their pseudonyms alone, even in a refusal."""
+    try:
+        yield
+    except BadInput as refusal:
+        if not re.search(PSEUDONYM, str(refusal)):
+            raise
+        raise BadInput(Roster(kept_references(home.store, run.id)).with_references(str(refusal))) from None
 
 
 def with_changes(home: Home, before: Run, request: Request | None, result: RunResult) -> RunResult:

@@ -37,7 +37,7 @@ def as_sent_before(home: Home, run: "Run", request: "Request") -> "Request":
 
 
 def _content(request: "Request") -> str:
-    return hashlib.sha256(request.payload).hexdigest()
+    return hashlib.sha256(msgspec.json.encode([request.by, request.reason, request.payload])).hexdigest()
 
 
 @contextmanager

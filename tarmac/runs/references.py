@@ -2,19 +2,24 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 
 import msgspec
+from sqlalchemy.exc import SQLAlchemyError
 
 from scenarios.airline.files.reader import CaseFolder
 from scenarios.airline.updates.stored_case import HEADING, StoredCase, padded, store_opening
+from society.errors import BadInput
 from society.log.canonical import digest
 from society.log.opening import FORMAT, Settings
 from society.runtime.runner import Runner
 from society.runtime.store import Run, Store
 from society.scenario.procedure import Scenario
 from society.scenario.records import Records
+from society.scenario.verifier import Verified
 from tarmac.airline.cases import whole_case
 from tarmac.outputs.presenter import UserData
+from workers.home import Home
 
 ATTACHMENT = "roster/"
 MOST_WORDS = 6  # In one reference.
@@ -75,6 +80,17 @@ def kept_user_data(store: Store, run_id: str) -> UserData | None:
     return UserData(
         _attached(store, run_id) | {name: known.reference for name, known in roster.items()}, columns, notes
     )
+
+
+def kept_for_log(home: Home, verified: Verified) -> UserData | None:
+    """What the store knows of a log's bookings, if it has that run and can be read."""
+    with suppress(BadInput, OSError, SQLAlchemyError):
+        if (
+            home.has_store
+            and (run := home.store.run(verified.procedure.opening.run)).opening == verified.entries[0].hash
+        ):
+            return kept_user_data(home.store, run.id) or UserData(kept_references(home.store, run.id))
+    return None
 
 
 def possible_references(text: str) -> set[str]:

@@ -131,10 +131,11 @@ class Requests:
         reason = with_pseudonyms(self.reason, self._mentions() if mentions is None else mentions)
         who, why = (text.encode(errors="replace").decode() for text in (self.by or getpass.getuser(), reason))
         place = "" if kind == "close" else self.run.head.hash
-        if kind in ("update", "override") and (queue := self.home.store.inbox(self.run.id)):
-            if (queue[-1].kind, queue[-1].payload) == (kind, content):
-                return queue[-1]
-            place += queue[-1].id
+        if kind in ("update", "override"):
+            last = next(reversed(self.home.store.inbox(self.run.id)), None)
+            if last and last == Request(last.id, kind, who, why, content):
+                return last
+            place += f" {last and last.id} {who!r} {why!r}"
         return Request(
             hashlib.sha256(f"{kind} {place} ".encode() + bytes(content)).hexdigest(), kind, who, why, content
         )

@@ -311,12 +311,13 @@ class RunService:
         return Requests(self.home, self._own(run_id), sent.get("by"), sent.get("reason", ""), self._say)
 
     def _change(self, run: "Run", request: "Request", sent: Change) -> RunResult:
-        from tarmac.runs.answering import dry_run, with_changes
+        from tarmac.runs.answering import dry_run, naming_bookings, with_changes
 
-        if sent.get("dry_run"):
-            return dry_run(self.home, run, request)
-        request = as_sent_before(self.home, run, request)
-        return with_changes(self.home, run, request, self._send(run, sent.get("out"), request))
+        with naming_bookings(self.home, run):
+            if sent.get("dry_run"):
+                return dry_run(self.home, run, request)
+            request = as_sent_before(self.home, run, request)
+            return with_changes(self.home, run, request, self._send(run, sent.get("out"), request))
 
     def _out(self, run: "Run", out: Folder | None) -> Path | None:
         if (folder := run.options.get("out") if out is None else out) is None:

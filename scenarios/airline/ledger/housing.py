@@ -1,7 +1,9 @@
 """Giving out rooms: night by night, in class order, cheapest hotel first, while rooms and budget last."""
 
-from collections import Counter, deque
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
+from heapq import heappop, heappush
+from itertools import chain, count, islice
 from typing import NamedTuple
 
 from scenarios.airline.domain.case import Hotel
@@ -28,7 +30,7 @@ def room_needs(world: AirlineWorld, parties: Iterable[str], held: Mapping[str, C
         for night, airports in world.stays(party, held.get(party)).items()
         if names.room_for(party, night) not in held and (hotels := world.lodging.hotels_at(airports))
     ]
-    return _in_turn(world, needs)
+    return sorted(needs, key=lambda need: _turn(world, need))
 
 
 def house(
@@ -47,51 +49,62 @@ def house(
 
 
 def rehouse(world: AirlineWorld, desk: str, holdings: Holdings) -> None:
-    """Gives out all rooms afresh but those that are promised, which a protected party takes if it has no other."""
-    rooms = {subject: claim for subject, claim in holdings.held.items() if claim.kind == names.ROOM}
+    """Gives out afresh the rooms that are not promised. A protected party with none then takes one of a lower class."""
+    rooms = {claim.subject: claim for claim in holdings.held.values() if claim.kind == names.ROOM}
     promised = [claim for claim in holdings.in_order(rooms.values()) if world.is_promised(claim)]
     holdings.apply(Allocation(revoke=tuple(rooms.keys() - {claim.subject for claim in promised})))
-    needs = deque(room_needs(world, world.parties, holdings.held))
-    while needs:
-        night, party, hotels = needs.popleft()
-        claims = [world.room_claim(desk, party, night, hotel) for hotel in hotels]
-        choices: list[tuple[Claim, list[Claim] | None]] = [(c, []) for c in claims if not holdings.shortfall(c)]
-        if not choices and world.parties[party].trip.category != "general":
-            lower = [each for each in promised if world.rank(names.room_of(each)[0]) > world.rank(party)]
-            choices = [(c, giving_way(world, holdings.held, lower, holdings.shortfall(c))) for c in claims]
-        for claim, evicted in choices:
-            if evicted is not None:
-                kept = rooms[claim.subject] if claim.asks_the_same(rooms.get(claim.subject)) else claim
-                holdings.apply(Allocation(tuple(each.subject for each in evicted), (kept,)))
-                if evicted:
-                    promised = [each for each in promised if each not in evicted]
-                    others = dict.fromkeys(names.room_of(each)[0] for each in evicted)
-                    rest = [need for need in needs if need.party not in others]
-                    needs = deque(_in_turn(world, rest + room_needs(world, others, holdings.held)))
-                break
-
-
-def giving_way(
-    world: AirlineWorld, held: Mapping[str, Claim], rooms: Iterable[Claim], shortfall: Mapping[str, int]
-) -> list[Claim] | None:
-    """The fewest of these, last in precedence and not moved into, that make up a shortfall. None if none do."""
-
-    def suffice(claims: list[Claim]) -> bool:
-        return all(
-            sum(each.wants.get(resource, 0) for each in claims) >= units for resource, units in shortfall.items()
-        )
-
-    useful = [
-        each for each in rooms if not shortfall.keys().isdisjoint(each.wants) and not _is_moved_into(world, held, each)
+    takeable = Takeable(world, holdings, promised)
+    queue = [
+        (_turn(world, need), place, need) for place, need in enumerate(room_needs(world, world.parties, holdings.held))
     ]
-    useful.sort(key=lambda each: (world.precedence(names.room_of(each)[0]), names.room_of(each)[1]))
-    chosen: list[Claim] = []
-    while useful and not suffice(chosen):
-        chosen.append(useful.pop())
-    for claim in chosen[::-1]:
-        if suffice(rest := [each for each in chosen if each is not claim]):
-            chosen = rest
-    return chosen if suffice(chosen) else None
+    places = count(len(queue))
+    while queue:
+        night, party, hotels = heappop(queue)[-1]
+        claims = [world.room_claim(desk, party, night, hotel) for hotel in hotels]
+        choices = chain(
+            ((claim, ()) for claim in claims if not holdings.shortfall(claim)),
+            ((claim, takeable.for_claim(claim, below=world.rank(party))) for claim in claims),
+        )
+        for claim, evicted in islice((choice for choice in choices if choice[1] is not None), 1):
+            kept = rooms[claim.subject] if claim.asks_the_same(rooms.get(claim.subject)) else claim
+            holdings.apply(Allocation(evicted or (), (kept,)))
+            for other, lost, _ in (names.room_of(rooms[subject]) for subject in evicted or ()):
+                for need in (each for each in room_needs(world, [other], holdings.held) if each.night == lost):
+                    heappush(queue, (_turn(world, need), next(places), need))
+
+
+class Takeable:
+    """Rooms that have been given out, and that nobody has moved into."""
+
+    def __init__(self, world: AirlineWorld, holdings: Holdings, rooms: Iterable[Claim]) -> None:
+        self._holdings = holdings
+        self._by_resource: dict[str, list[tuple[tuple[int, ...], str, Claim]]] = defaultdict(list)
+        vacant = (claim for claim in rooms if not _is_moved_into(world, holdings.held, claim))
+        ranked = [(world.precedence(party), night, c) for c in vacant for party, night, _ in [names.room_of(c)]]
+        for each in sorted(ranked, key=lambda each: each[:2])[::-1]:
+            for resource in each[-1].wants:
+                self._by_resource[resource].append(each)
+
+    def for_claim(self, claim: Claim, below: int = -1) -> tuple[str, ...] | None:
+        """The subjects that give way: of a class after `below`, the last in precedence, and no more than it takes."""
+        held, shortfall = self._holdings.held, self._holdings.shortfall(claim)
+
+        def lacks(resource: str, given: Iterable[Claim]) -> bool:
+            return sum(each.wants.get(resource, 0) for each in given) < shortfall[resource]
+
+        chosen: list[Claim] = []
+        for resource in shortfall:
+            for precedence, _, room in self._by_resource[resource]:
+                if precedence[0] <= below or not lacks(resource, chosen):
+                    break
+                if held.get(room.subject) is room and room.subject != claim.subject and room not in chosen:
+                    chosen.append(room)
+            if lacks(resource, chosen):
+                return None
+        for room in chosen[::-1]:
+            rest = [each for each in chosen if each is not room]
+            chosen = chosen if any(lacks(resource, rest) for resource in shortfall) else rest
+        return tuple(room.subject for room in chosen)
 
 
 def _is_moved_into(world: AirlineWorld, held: Mapping[str, Claim], room: Claim) -> bool:
@@ -103,5 +116,5 @@ def _is_moved_into(world: AirlineWorld, held: Mapping[str, Claim], room: Claim) 
     return room.desk == names.PERSON or is_bedtime
 
 
-def _in_turn(world: AirlineWorld, needs: list[RoomNeed]) -> list[RoomNeed]:
-    return sorted(needs, key=lambda need: (need.night, world.precedence(need.party)))
+def _turn(world: AirlineWorld, need: RoomNeed) -> tuple[object, ...]:
+    return need.night, world.precedence(need.party)

@@ -40,6 +40,7 @@ class Intake:
         self._recorded: list[Recorded] = []
         self._pins: list[str] = []  # Those that are made afresh.
         self._named: list[str] = []  # The bookings that it is about.
+        self._is_forced = False
         self._is_news = False  # Even if neither the case nor the plan changes.
 
     def amendment(self, news: News, request: Request, round_number: int) -> Amendment | None:
@@ -71,7 +72,6 @@ class Intake:
 
     def standing(self, booking: str, trip: int | None) -> tuple[str, Party, Journey | None]:
         """Of any booking in the case, as `OneBooking.standing` gives it. It saves nothing."""
-        self._is_forced = False
         return self._one_booking(typed.booking_named(booking, self._stored), "").standing(trip)
 
     def _adopt(self, base: WholeCase | None) -> None:

@@ -292,7 +292,7 @@ class PartyProgress:
             linked = (n for n, leg in enumerate(booked.legs) if self._rules.is_linked(known.trip.start, leg.origin))
             start = next((place for place in linked if booked.legs[place].id not in known.booked[: known.kept]), None)
         if start is None and known.cause == "diverted" and booked.flights == known.booked:
-            start = min(known.kept, len(booked.legs)) - 1  # The flight went on after all.
+            start = max(0, min(known.kept, len(booked.legs)) - 1)  # The flight went on after all.
         return start or 0, () if start is None else known.flown
 
     def _displaced_again(self, known: Party, booked: BookedTrip, *, is_misplaced: bool) -> Party:

@@ -59,7 +59,7 @@ def _sold(family: Family | None) -> set[tuple[str, str, int]]:
 
 def refuse_if_stale(stored: StoredCase, world: AirlineWorld, *, was_seen: bool) -> None:
     """For a snapshot with the run's own `now`, which says nothing of whether it is the older or the newer."""
-    if was_seen and stored.has_changed:
+    if was_seen and stored.has_changed and not _only_adds_bookings(stored):
         raise BadInput(f"The run has had this snapshot, and other news since, which it would undo. {_WAY_OUT}")
     flights = stored.flights.get(stored.flights.before)
     if revived := [
@@ -71,6 +71,12 @@ def refuse_if_stale(stored: StoredCase, world: AirlineWorld, *, was_seen: bool) 
             f"The snapshot has the same `now` as the run, yet takes back the news of {listed(revived)}, "
             f"so it may be an older one. {_WAY_OUT}"
         )
+
+
+def _only_adds_bookings(stored: StoredCase) -> bool:
+    before = stored.heading_before
+    is_settled = before is not None and before.settings == stored.heading.settings and not changed_flights(stored)
+    return is_settled and not any(map(flights_of, stored.families.before.values()))
 
 
 def take_rows(stored: StoredCase, sent: ChangedRows) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from scenarios.airline.domain.wording import count, listed
 from scenarios.airline.ledger import names
-from scenarios.airline.ledger.housing import giving_way
+from scenarios.airline.ledger.housing import Takeable
 from scenarios.airline.updates.part import Part
 from society.errors import BadInput
 from society.ledger.claims import Allocation
@@ -28,11 +28,11 @@ def give_room(part: Part, parties: Sequence[str], typed: str, reference: str) ->
     claim = world.room_claim(names.PERSON, party, night, hotel)
     if part.held.get(claim.subject) == claim:
         return None
-    others = [each for each in holdings.held.values() if each.kind == names.ROOM and each.subject != claim.subject]
-    if (evicted := giving_way(world, holdings.held, others, holdings.shortfall(claim))) is None:
+    others = [each for each in holdings.held.values() if each.kind == names.ROOM]
+    if (evicted := Takeable(world, holdings, others).for_claim(claim)) is None:
         rooms = count(claim.wants[names.rooms(hotel.id, night)], "room")
         lacking = "hotel_budget cannot pay for" if names.BUDGET in holdings.shortfall(claim) else f"{hotel.id} lacks"
         raise BadInput(f"{lacking} the {rooms} that {reference} needs, even if all who have not moved in give way.")
-    holdings.apply(Allocation(tuple(each.subject for each in evicted), (claim,)))
+    holdings.apply(Allocation(evicted, (claim,)))
     part.held = {each.subject: each for each in holdings.in_order(holdings.held.values())}
     return party, night, hotel.id

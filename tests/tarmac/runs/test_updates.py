@@ -12,7 +12,8 @@ from society import BadInput
 from society.runtime.database import attachments
 from tarmac import RunService
 from tests.scenarios.airline.cases import booking, case, changed, flight
-from tests.support import ROOT
+from tests.support import ROOT, Installation
+from tests.workers.harness import here
 
 DESK_DAY = ROOT / "examples" / "desk-day"
 CANCELLED = {"status": "cancelled"}
@@ -208,3 +209,31 @@ def test_a_run_with_no_stored_case_takes_it_from_its_folder_only_if_that_still_m
         desk("flight", "F1", cancel=True)
     write_case(DAY, desk.first)
     assert plan(desk("flight", "F1", cancel=True)) == {"CALM22": "F2", "FIRST1": "F2"}
+
+
+def test_a_second_decline_counts_once_it_has_another_reason(desk):
+    desk.open(DAY)
+    for reason, flights in (("Too soon", "F2"), ("Too soon", "F2"), ("Too late", "")):
+        assert plan(desk("booking", "FIRST1", decline=True, reason=reason)) == {"FIRST1": flights}
+
+
+def test_a_party_that_asked_to_leave_its_flights_is_promised_no_refund(desk):
+    desk.open(DESK_DAY)
+    refunds = plan(desk("booking", "OVER04", decline=True), "refund")
+    assert (refunds["OVER04"], refunds["ELITE1"]) == ("not assessed", "yes")
+
+
+def test_bookings_that_were_removed_by_mistake_come_back_with_the_whole_snapshot(desk):
+    desk.open(DAY)
+    desk.update(changed(DAY, without=["FIRST1"]), allow_removals=True)
+    assert plan(desk.update(DAY)) == {"FIRST1": "F1"}
+
+
+def test_a_replay_names_the_bookings_that_were_dropped(desk, tmp_path):
+    desk.open(DAY, out=tmp_path / "out")
+    latest = desk.saved(changed(DAY, now="12:10", without=["FIRST1"]))
+    changes = desk("update", latest, allow_removals=True).files["changes.csv"]
+    replay = "replay", tmp_path / "out", "--allow-open", "--case", latest, "--out", tmp_path / "again"
+    assert here(Installation(tmp_path / "home"), *replay) == 0
+    assert b"FIRST1" in changes
+    assert (tmp_path / "again" / "changes.csv").read_bytes() == changes

@@ -1,7 +1,7 @@
 """What each party is owed under the law that the rulebook names."""
 
 from scenarios.airline.results.entitlements import eu261, us
-from scenarios.airline.results.entitlements.rebooked import Entitlements, rebooked
+from scenarios.airline.results.entitlements.rebooked import NOT_ASSESSED, Entitlements, rebooked
 from scenarios.airline.results.seating import Placement, Seating
 
 
@@ -16,6 +16,9 @@ class Owed:
         if (found := self._by_placement.get(placement)) is not None:
             return found
         (first, seen), party = placement.original, placement.party
+        if first.cause == "requested":
+            why = "Not assessed: its flights worked when a person took it off them, so its rights turn on who asked."
+            return Entitlements((NOT_ASSESSED,) * len(self.columns), why)
         key = (
             *(placement.way, first.cabins or first.trip.cabin, first.kept, seen),
             *(first.oversold_flight or party.oversold_flight, first.is_volunteer or party.is_volunteer),
