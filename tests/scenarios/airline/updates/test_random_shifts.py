@@ -69,7 +69,11 @@ class Shift:
 
     def flight(self):
         case = self.later()
-        now, flight = case.terms.now, self.random.choice(case.flights)
+        in_use = {f for each in case.bookings for f in each.flights} | {*" ".join(self.run.plan.values()).split()}
+        now, (flight,) = (
+            case.terms.now,
+            self.random.choices(case.flights, [1 + 5 * (f.id in in_use) for f in case.flights]),
+        )
         seats, delay = self.random.randint(-2, 4), self.random.choice((0, 20, 90, 240))
         elsewhere = self.random.choice([airport for airport in AIRPORTS if airport != flight.destination])
         on_schedule = {"status": "scheduled", "diverted_to": ""}
