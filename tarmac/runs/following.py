@@ -6,14 +6,17 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from msgspec import Struct
+import msgspec
+from msgspec import Raw, Struct
 
 from scenarios.airline.domain.wording import count
+from scenarios.airline.ledger.facts import Recorded
 from society.log.chain import Entry
 from society.negotiation.entries import Rejection
 from society.receipts import Step
 from society.runtime.model_calls.bill import bill
 from society.runtime.store import Run, Store
+from society.scenario.procedure import NO_PAYLOAD
 from tarmac.airline.roster import Roster
 from tarmac.runs.references import kept_references
 from tarmac.runs.results import ModelUse, RunEvent
@@ -33,6 +36,21 @@ class _Body(Struct):
     is_approved: bool = False
     rejected: tuple[Rejection, ...] = ()
     referrals: tuple[Any, ...] = ()
+    change: Raw = NO_PAYLOAD
+
+
+class _Told(Struct):
+    news: tuple[str, ...] = ()
+    recorded: tuple[Recorded, ...] = ()
+
+
+def _news_in(change: Raw) -> list[str]:
+    """Empty where a scenario's changes have another shape than the airline's."""
+    try:
+        told = msgspec.json.decode(change, type=_Told)
+    except msgspec.DecodeError:
+        return []
+    return [*told.news, *(f"{each.party} {each.words}" for each in told.recorded)]
 
 
 @dataclass
@@ -93,7 +111,8 @@ class Follower:
                 verdict = "approved" if body.is_approved else "rejected"
                 return replace(event, text=f"ruling {body.draft} {verdict} by {body.by}{why}")
             case "update" | "override":
-                return replace(event, text=f"{entry.kind} by {body.by}{why}")
+                news = "; ".join(_news_in(body.change))
+                return replace(event, text=f"{entry.kind} by {body.by}{why}" + f" ({news})" * bool(news))
             case "upgrade":
                 return replace(event, text="moved to this release's rules")
             case "closing":

@@ -28,6 +28,9 @@ def test_watch_streams_what_other_processes_sign_and_ends_with_the_run(tmp_path,
         shift("override", "GGG777", "TM901", reason="GGG777 has a funeral")
         read_to("override")
         assert events[-1]["text"] == "override by desk: GGG777 has a funeral"
+        shift("booking", "AAA111", accept=True)
+        read_to("update")
+        assert events[-1]["text"] == "update by desk (AAA111 accepted TM32)"
         shift("close")
         read_to("closing")
         assert watcher.wait(20) == 0
