@@ -53,7 +53,7 @@ def changes_in(plan: Plan, numbers: Iterable[int], roster: Roster) -> Changes:
         assert turn.episode.amendment
         update = msgspec.json.decode(turn.episode.amendment.change, type=Update)
         changes.news.extend([*update.news, *(f"{roster.name_of(each.party)} {each.words}" for each in update.recorded)])
-        added = {roster.trip_of(each.subject) for each in turn.episode.changes if each.before is None}
+        added = {roster.trip_of(each.parties[0]) for each in turn.moves if each.after and not each.before}
         dropped = set(map(roster.trip_of, update.gone))
         for row in _rows(turn, roster):
             is_moved = (row.old_flights, row.old_cabins) != (row.new_flights, row.new_cabins)

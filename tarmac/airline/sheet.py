@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from scenarios.airline.results.exceptions import ACTIONS, Concern, concerns_of, referrals_in, urgency
 from scenarios.airline.results.seating import Placement, Tally, Way
-from scenarios.airline.results.splits import Splits
+from scenarios.airline.results.splits import Parts, Splits
 from scenarios.airline.results.touched import touched_since
 from society.ledger.claims import Referral
 from tarmac.airline.answers import Answers, Line
@@ -39,7 +39,7 @@ class Matter(Struct, frozen=True, array_like=True, gc=False):
     reason: str
     source: str
     night: str
-    split: str
+    split: Parts | None
 
 
 class Entry(Struct, array_like=True, gc=False):
@@ -53,7 +53,7 @@ class Entry(Struct, array_like=True, gc=False):
     tally: Tally
     flights: tuple[str, ...]  # News of these may change what is said,
     expires: int | None  # as may a clock that passes this.
-    split: str | None  # None unless it is an unseated party of several.
+    splits: tuple[Parts | None, ...]  # Empty unless it is an unseated party of several.
 
 
 class Sheet(Struct, gc=False):
@@ -121,7 +121,7 @@ def _take_out_stale(sheet: Sheet, answers: Answers, referrals: Iterable[Referral
             not parties.isdisjoint(entry.parties)
             or not flights.isdisjoint(entry.flights)
             or (entry.expires is not None and entry.expires < now)
-            or (entry.split is not None and [str(each or "") for each in splits.among(entry.parties)] != [entry.split])
+            or (entry.splits and tuple(splits.among(entry.parties)) != entry.splits)
         ):
             stale.update(entry.parties)
             sheet.entries[place] = None
@@ -131,8 +131,8 @@ def _take_out_stale(sheet: Sheet, answers: Answers, referrals: Iterable[Referral
 
 def matter_of(concern: Concern, answers: Answers) -> Matter:
     what = concern.kind, concern.category, concern.passengers, concern.airport, concern.reason, concern.source
-    night, split = concern.night.date if concern.night else "", str(concern.split or "")
-    return Matter(urgency(concern, answers.plan.world.rulebook), *what, night, split)
+    night = concern.night.date if concern.night else ""
+    return Matter(urgency(concern, answers.plan.world.rulebook), *what, night, concern.split)
 
 
 class _Writer:
@@ -176,12 +176,12 @@ class _Writer:
             *(place_of(("Status", answers.status(placement))), *map(place_of, answers.introduction(placement))),
             *(*travel, *map(place_of, answers.settlement(placement)), *map(self._phrase_for, matters)),
         )
-        split = None
-        if placement.status == "unseated" and party.trip.passengers > 1:
-            split = max([self._sheet.matters[each].split for each in matters])
+        may_split = placement.status == "unseated" and party.trip.passengers > 1
+        about = (self._sheet.matters[each] for each in matters) if may_split else ()
+        splits = tuple([each.split for each in about if each.kind == "unseated"])
         expires = way.nights[0].at if way.nights else None
         before, after = self._cells.around_trip(placement)
-        return Entry(parties, before, after, card, matters, placement.tally(), flights_named, expires, split)
+        return Entry(parties, before, after, card, matters, placement.tally(), flights_named, expires, splits)
 
     def _phrase_for(self, place: int) -> int:
         if place not in self._to_do:

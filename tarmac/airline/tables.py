@@ -66,7 +66,7 @@ class Tables:
         for each in self.matters:
             what = encode_cells((each.airport, each.kind, each.reason, ACTIONS[each.kind], each.source))
             before.append(f",{each.category},{each.passengers},{what},")
-            after.append(f",{each.night},{encode_text(each.split)}")
+            after.append(f",{each.night},{encode_text(str(each.split or ''))}")
         starts, ends = [*self._starts, ""], [*self._ends, self._answers.own.end[""]]
         trips = [*(str(trip) for _, trip, _ in self._sheet.rows), ""]
         rows = [f"{starts[row]}{before[n]}{trips[row]}{after[n]}{ends[row]}" for row, n in self.exceptions]

@@ -124,6 +124,7 @@ class _Journal:
         self._terms, self._flights = self._first.terms, dict(self._first.flights)
         self._facts = replace(self._first.facts, flights=(), cohorts=(), used_rooms=())
         self._slept: dict[str, list[UsedRooms]] = defaultdict(list)
+        self._ended: set[str] = set()  # Those whose unflown segments have all been dropped.
         self._standings: dict[str, Standing | None] = {}
 
     def first_turn(self, only: Collection[str] | None) -> Turn:
@@ -164,8 +165,21 @@ class _Journal:
                 changes[party].append(change)
         touched = [name for name in {**parties, **changes, **recorded, **wholes} if name in wanted]
         moves = [self._move(name, parties, changes[name], recorded[name], wholes.get(name, "")) for name in touched]
+        moves = [self._after_an_ending(move, episode) for move in moves]
         self._standings |= {move.parties[0]: move.after for move in moves}
         return moves
+
+    def _after_an_ending(self, move: Move, episode: Episode) -> Move:
+        """Nothing is dropped twice, and a trip that an override brings back has all its seats to add."""
+        (name,), after = move.parties, move.after
+        if name in self._ended and after:
+            self._ended.remove(name)
+            return move._replace(had=flown_seats(after.party, move.had)) if episode.kind == "override" else move
+        if name in self._ended:
+            return move._replace(had=move.wants)
+        if after is None and move.had != move.wants:
+            self._ended.add(name)
+        return move
 
     def turn(self, number: int, episode: Episode, moves: list[Move]) -> Turn:
         seating = self._seating(moves)

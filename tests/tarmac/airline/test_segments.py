@@ -156,6 +156,26 @@ def test_what_a_person_records_reaches_the_reservation_system_and_the_passenger(
     send_back(shift, start)
 
 
+def test_nothing_is_dropped_twice_and_a_trip_that_comes_back_is_added_whole(tmp_path):
+    shift = Shift(tmp_path, case(flight("F1", "14:00", 1), booking("ANY")))
+    shift("booking", "ANY", handled=True)
+    shift("booking", "ANY", refund=True)
+    shift("override", "ANY", "F1", reason="Changed its mind")
+    assert shift.cells("segments.csv", "amendment", "action", "flight", since=1) == [
+        ("1", "drop", "F1"),
+        ("3", "add", "F1"),
+    ]
+
+
+def test_a_later_trip_that_gets_a_room_is_told_of(tmp_path):
+    home = flight("HOME", "44:00", 0, "DDD-AAA"), flight("NEXT", "58:00", 1, "DDD-AAA")
+    shift = Shift(
+        tmp_path, case(flight("F1", "14:00"), *home, booking("BOTH", flights="F1 HOME"), Hotel("Inn", "DDD", 1, 0))
+    )
+    (added,) = shift("flight", "HOME", cancel=True).changes.added
+    assert (added.trip, added.new_flights, added.new_rooms) == (2, "NEXT", "2024-10-05 Inn")
+
+
 def test_changes_lists_a_change_of_room_and_not_a_night_that_has_passed(tmp_path):
     start = case(flight("F1", "33:00", 1), booking("ANY"), Hotel("Inn", "AAA", 1, 90_00))
     shift = Shift(tmp_path, start)

@@ -14,7 +14,7 @@ from tarmac.airline import sheet
 from tarmac.airline.report import proceedings
 from tarmac.outputs.presenter import render
 from tarmac.runs.references import kept_user_data
-from tests.scenarios.airline.cases import random_case_with_hotels
+from tests.scenarios.airline.cases import booking, case, flight, random_case_with_hotels
 from tests.shift import Shift
 from tests.support import HUB_SMALL, ROOT
 
@@ -35,22 +35,28 @@ def test_a_kept_sheet_is_never_out_of_date(seed, tmp_path, monkeypatch):
     shift = Shift(
         tmp_path, {0: HUB_SMALL, 1: ROOT / "examples" / "desk-day"}.get(seed) or random_case_with_hotels(seed)
     )
-    case = read_case(shift.first).case
-    now = case.terms.now
+    start = read_case(shift.first).case
+    now = start.terms.now
     for _ in range(10):
         now += random.choice((0, 0, 20, 300))
-        flight, booking = random.choice(case.flights).id, random.choice(sorted(shift.plan) or [("", 1)])[0]
+        leg, party = random.choice(start.flights).id, random.choice(sorted(shift.plan) or [("", 1)])[0]
         method, subject, said = random.choice(
             [
-                *(("flight", flight, each) for each in ({"cancel": True}, {"delay": 200}, {"free": {"Y": 1}})),
-                *(("booking", booking, {each: True}) for each in ("accept", "decline", "refund")),
-                *(("booking", booking, each) for each in ({"split": (1, 1)}, {"needs": "MEDA"})),
+                *(("flight", leg, each) for each in ({"cancel": True}, {"delay": 200}, {"free": {"Y": 1}})),
+                *(("booking", party, {each: True}) for each in ("accept", "decline", "refund")),
+                *(("booking", party, each) for each in ({"split": (1, 1)}, {"needs": "MEDA"})),
             ]
         )
         with suppress(BadInput):
             shift(method, subject, now=local_time(now, 0), **said)
             assert shift.result.files == afresh(shift)
     assert shift.result.summary["amendments"] >= 3
+
+
+def test_advice_to_split_follows_the_seats_that_are_free(tmp_path, monkeypatch):
+    monkeypatch.setattr(sheet, "KEPT_FROM", 0)
+    shift = Shift(tmp_path, case(flight("F1", "14:00", 1), flight("F2", "18:00"), booking("PAIR", 2)))
+    assert "would seat all" in shift("flight", "F2", free={"Y": 1}).rows("exceptions.csv")[0]["reason"]
 
 
 def test_a_change_works_out_only_the_trips_that_it_touches(tmp_path, monkeypatch):
