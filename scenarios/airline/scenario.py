@@ -88,6 +88,7 @@ def _amendment(request: Request, holdings: Holdings, number: int, records: Recor
 
 class Airline(NegotiationScenario):
     name = "airline"
+    is_state_stored = True
 
     def facts(self, settings: Settings, keys: Keys) -> Facts:
         return negotiation_facts(disruption_of(GENERATORS["storm-dfw"](settings.seed), keys)[0], settings)

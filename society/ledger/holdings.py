@@ -3,7 +3,7 @@
 import copy
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from operator import add, sub
 
@@ -22,6 +22,7 @@ class Holdings:
         self.held: dict[str, Claim] = {}
         self.pinned: frozenset[str] = frozenset()  # Subjects whose claim a person has fixed.
         self.barred: Mapping[str, frozenset[str]] = {}  # Resources that a person has denied to a subject.
+        self.in_play: frozenset[str] | None = None  # The subjects that the last amendment bears on. None for all.
         self._free = dict(world.capacity)
         self._holders: dict[str, dict[str, int]] = defaultdict(dict)  # Resource, subject, place in the order.
         self._places: dict[str, int] = {}
@@ -42,6 +43,38 @@ class Holdings:
         twin._unscored = dict(self._unscored)
         return twin
 
+    def moved_to(self, world: World, held: Mapping[str, Claim], changed: Collection[str]) -> "Holdings":
+        """These claims in an amended world. Only those of `changed` subjects are checked again, or may differ."""
+        moved, width, old = self.copy(), len(world.measures), self.world
+        before = total((self.cost(s) for s in changed if s in old.subjects or s in self.held), width)
+        for subject in changed:
+            moved._remove(subject)
+        for resource in {*old.capacity, *world.capacity}:
+            moved._free[resource] = (
+                moved.free(resource) + world.capacity.get(resource, 0) - old.capacity.get(resource, 0)
+            )
+        moved.world, moved.pinned, moved.in_play = world, frozenset(), None
+        # As in new holdings, fallbacks that are not claimed come first in the order, and then the claims as given.
+        first = min(self._places.values(), default=0) - len(world.fallbacks)
+        for place, (subject, claim) in enumerate(world.fallbacks.items(), first):
+            if subject not in held:
+                moved._put(claim, place)
+        for subject, claim in held.items():
+            if subject in changed:
+                moved._put(claim, self._places[subject]) if subject in self.held else moved._grant(claim)
+        after = total((moved.cost(s) for s in changed if s in world.subjects or s in moved.held), width)
+        moved._score, moved._unscored = tuple(map(add, self.score, map(sub, after, before))), {}
+        return moved
+
+    def check(self, subjects: Iterable[str]) -> None:
+        """Raises Breach if one of their claims breaks a rule, or any resource is overdrawn."""
+        for subject in subjects:
+            if (claim := self.held.get(subject)) and (rule := self.breach(claim)):
+                raise Breach(rule, subject)
+        for resource, units in self._free.items():
+            if units < 0:
+                raise Breach(CAPACITY, self.holders(resource)[-1])
+
     def free(self, resource: str) -> int:
         return self._free.get(resource, 0)
 
@@ -53,6 +86,10 @@ class Holdings:
     def in_order(self, claims: Iterable[Claim]) -> tuple[Claim, ...]:
         """Held claims, in the order in which they were granted. That of `held` means nothing: a trial shuffles it."""
         return tuple(sorted(claims, key=lambda claim: self._places[claim.subject]))
+
+    def subjects_in_play(self) -> Collection[str]:
+        in_play = self.in_play
+        return self.world.subjects if in_play is None else [each for each in self.world.subjects if each in in_play]
 
     def is_fallback(self, claim: Claim) -> bool:
         return claim.asks_the_same(self.world.fallbacks.get(claim.subject))

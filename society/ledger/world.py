@@ -67,6 +67,16 @@ class World(ABC):
         """What the subject has, in terms that stay comparable across amendments."""
         return tuple(sorted(claim.wants.items())) if claim else ()
 
+    def changed_since(self, before: "World", held: Mapping[str, Claim]) -> Collection[str] | None:
+        """The subjects whose rules or costs may differ from those of the world that this one amends. None for all."""
+        return None
+
+    def sharing(
+        self, before: "World", subjects: Collection[str], freed: Collection[str], held: Mapping[str, Claim]
+    ) -> frozenset[str] | None:
+        """The subjects that could gain or lose, however indirectly, by a change to these. None for all."""
+        return None
+
     def amended(self, change: Raw, held: Mapping[str, Claim]) -> "World":
         """The world after an update, an override or an upgrade, which leaves these claims held."""
         raise BadInput("This scenario takes no updates or overrides.")

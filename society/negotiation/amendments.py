@@ -10,15 +10,25 @@ from society.negotiation.entries import Amendment
 
 
 def amend(holdings: Holdings, amendment: Amendment) -> Holdings:
-    """The holdings in the amended world, with every claim that stays checked against it afresh."""
+    """The holdings in the amended world, with every claim that it bears on checked afresh."""
     allocation = amendment.allocation
     revoked = set(allocation.revoke)
     held = {c.subject: c for c in holdings.in_order(holdings.held.values()) if c.subject not in revoked}
     held |= {claim.subject: claim for claim in allocation.grant}
-    amended = Holdings(holdings.world.amended(amendment.change, held))
+    world = holdings.world.amended(amendment.change, held)
+    if (changed := world.changed_since(holdings.world, held)) is None:
+        amended = Holdings(world)
+    else:
+        changed = dict.fromkeys([*changed, *allocation.subjects, *amendment.pins, *amendment.bars])
+        amended = holdings.moved_to(world, held, changed)
     barred = {subject: barred for subject, barred in holdings.barred.items() if subject not in amendment.pins}
     amended.barred = barred | {s: frozenset((*barred.get(s, ()), *more)) for s, more in amendment.bars.items()}
-    amended.apply(Allocation(grant=tuple(held.values())))
+    if changed is None:
+        amended.apply(Allocation(grant=tuple(held.values())))
+    else:
+        amended.check(subject for subject in changed if subject in held)
+        freed = [resource for s in changed if s in holdings.held for resource in holdings.held[s].wants]
+        amended.in_play = world.sharing(holdings.world, changed, freed, amended.held)
     # A pin was on the claim that a subject had, and not on the fallback that it is left with.
     fallen_back = {claim.subject for claim in allocation.grant if amended.is_fallback(claim)}
     amended.pinned = (holdings.pinned - fallen_back).union(amendment.pins).intersection(held)

@@ -54,6 +54,6 @@ def cite(choice: Weighed, positions: Positions, measures: Sequence[str]) -> tupl
 def new_referrals(
     holdings: Holdings, subjects: Collection[str] | None, raised: Collection[object]
 ) -> tuple[Referral, ...]:
-    """What a ruling that has just been applied must refer to a person. A sweep (None) answers for everyone."""
-    found = holdings.world.referrals(holdings, holdings.world.subjects if subjects is None else subjects)
+    """What a ruling that has just been applied must refer to a person. A sweep (None) answers for all in play."""
+    found = holdings.world.referrals(holdings, holdings.subjects_in_play() if subjects is None else subjects)
     return tuple(referral for referral in found if referral.matter not in raised)

@@ -24,6 +24,10 @@ class View:
     is_promised: Callable[[Claim], bool]
     balance: int
     stake_cap: int
+    in_play: Collection[str] | None = None  # After an amendment, no other subject can do better. None for all.
+
+    def is_in_play(self, subject: str) -> bool:
+        return self.in_play is None or subject in self.in_play
 
     def is_fixed(self, subject: str) -> bool:
         """Whether no desk can give up or replace what the subject holds."""

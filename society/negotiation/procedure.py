@@ -1,5 +1,6 @@
 """The steps of a negotiation. Each reads the state, asks desks or the mediator, and writes entries."""
 
+import pickle
 import time
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
@@ -47,6 +48,8 @@ INVARIANTS = {
 
 class NegotiationScenario(Scenario):
     """A scenario in which desks make claims. Its `facts` are a `Facts`."""
+
+    is_state_stored = False  # Whether it and its worlds can be pickled, so that a long run need not be replayed.
 
     @abstractmethod
     def world(self, facts: Raw) -> World: ...
@@ -117,6 +120,10 @@ class Negotiation(Procedure):
     @property
     def holdings(self) -> Holdings:
         return self.state.holdings
+
+    def as_stored(self) -> bytes | None:
+        self._admitted = None
+        return pickle.dumps(self, pickle.HIGHEST_PROTOCOL) if self.scenario.is_state_stored else None
 
     def first_step(self) -> Step:
         return Step(self.opening.run, 1, ROUND[0].name)
@@ -218,7 +225,11 @@ class Negotiation(Procedure):
             context.write("upgrade", upgrade)
             return []
         _, mediator = self._brains(context)
-        return [_draft(mediator.sweep(self.state.table.copy(), context.step.round, self.state.raised), context.head)]
+        ruling = mediator.sweep(self.state.table.copy(), context.step.round, self.state.raised)
+        if self.holdings.in_play is not None and ruling.gaps and (gap := ruling.gaps[-1]) is not None:
+            # The rest keep their plan and their proof, and with it their share of the last gap.
+            ruling = replace(ruling, gaps=(*ruling.gaps[:-1], gap + (self.state.gaps[-1] or 0)))
+        return [_draft(ruling, context.head)]
 
     def _sign(self, context: Context) -> list[Entry]:
         drafts = msgspec.json.decode(context.handover, type=list[Draft])

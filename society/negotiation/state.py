@@ -2,7 +2,7 @@
 I1 to I4 and I6, and every run goes through it too."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Container, Hashable, Iterable, Mapping
 from types import MappingProxyType
 from typing import Literal
 
@@ -34,6 +34,13 @@ def require(holds: object, invariant: str, reason: str) -> None:
         raise Violation(invariant, reason)
 
 
+def _outcomes(holdings: Holdings, only: Container[str] | None) -> dict[str, Hashable]:
+    world, held = holdings.world, holdings.held
+    return {
+        each: world.outcome(each, held.get(each)) for each in (*world.subjects, *held) if only is None or each in only
+    }
+
+
 class State:
     def __init__(self, settings: Settings, charter: entries.Charter, world: World, log_format: int = FORMAT) -> None:
         self.format = log_format
@@ -51,7 +58,7 @@ class State:
         self._amended: tuple[bytes, Holdings] | None = None
         self._unruled: list[int | None] = []
         self._is_rejected = False
-        self._outcomes_before: dict[str, Hashable] | None = None
+        self._at_last_rest: Holdings | None = None
         self._start_rounds()
 
     def _start_rounds(self) -> None:
@@ -67,6 +74,11 @@ class State:
     def holdings(self) -> Holdings:
         return self.table.holdings
 
+    @property
+    def gaps(self) -> tuple[int | None, ...]:
+        """Those of the latest sweep."""
+        return next((ruling.gaps for _, ruling in reversed(self.record.rulings) if ruling.dispute is None), ())
+
     def view(self, desk: str, round_number: int) -> View:
         return View(
             round=round_number - self._first_round + 1,
@@ -81,6 +93,7 @@ class State:
             is_promised=self.holdings.world.is_promised,
             balance=self.table.credibility.balances[desk],
             stake_cap=self.charter.stake_cap,
+            in_play=self.holdings.in_play,
         )
 
     def cleared(self) -> tuple[LedgerState, Applied]:
@@ -278,17 +291,18 @@ class State:
         self.phase = "rest"
         if len(self.record.episodes) == 1:
             self.record.first_held = dict(self.holdings.held)
-        if self._outcomes_before is not None:
-            self.record.note_changes(self._outcomes_before, self._outcomes())
-
-    def _outcomes(self) -> dict[str, Hashable]:
-        world, held = self.holdings.world, self.holdings.held
-        return {subject: world.outcome(subject, held.get(subject)) for subject in (*world.subjects, *held)}
+        if (before := self._at_last_rest) is not None:
+            after = self.holdings
+            moved = {*Allocation.between(before.held, after.held).subjects}
+            changed = after.world.changed_since(before.world, after.held)
+            subjects = None if changed is None else moved.union(changed)
+            self.record.note_changes(_outcomes(before, subjects), _outcomes(after, subjects))
+        self._at_last_rest = None
 
     def _amendment(self, entry: Entry) -> None:
         body = entry.read(Amendment)
         if self.phase == "rest":
-            self._outcomes_before = self._outcomes()
+            self._at_last_rest = self.holdings
         self._amend(body, entry)
         self.record.episodes.append(Episode(entry.kind, entry.seq, body))
 
@@ -299,7 +313,7 @@ class State:
         require(self.format < body.format, "I5", f"the run already has format {self.format}")
         require(self.phase != "sweep" or self._unruled, "I5", "a sweep's checkpoint is due")
         if is_at_rest:
-            self._outcomes_before = self._outcomes()
+            self._at_last_rest = self.holdings
         self._amend(body.amendment, entry)
         self.format, self._unruled = body.format, []
         self.record.measures[entry.seq] = self.holdings.world.measures
@@ -311,6 +325,8 @@ class State:
         for subject in list(self.table.contests):
             self.table.settle(subject, "void", "lapsed")
         self.table.holdings, self._amended = self.amended(body), None
+        if not self.gaps or self.gaps[-1] is None or any(gap != 0 for gap in self.gaps[:-1]):
+            self.holdings.in_play = None  # What was never proven best may be bettered anywhere.
         self.record.note_causes(body.allocation.subjects, entry.kind, entry)
         self.record.amendments.append(body)
         self._start_rounds()

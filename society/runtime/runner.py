@@ -27,6 +27,7 @@ from society.runtime.model_calls.asker import Asker
 from society.runtime.patience import Patience
 from society.runtime.rehearsal import rehearse
 from society.runtime.store import Finished, Run, Stop, Store
+from society.runtime.stored_state import keep_state, stored_state
 from society.scenario.procedure import Context, Procedure, Request, Scenario, Waiting, installed_scenario
 from society.scenario.records import Records
 
@@ -40,6 +41,7 @@ class _Loaded:
 
     procedure: Procedure | None = None
     head: Head = field(default_factory=Head)
+    stored_at: int = 0  # The length of the log at the stored state, as far as this process knows.
     lock: threading.RLock = field(default_factory=threading.RLock)
 
 
@@ -125,6 +127,15 @@ class Runner:
             yield run, self._state(loaded, run)
         finally:
             loaded.lock.release()
+
+    def keep_state(self, run_id: str) -> None:
+        """For a run that rests open, so that the next command starts from here."""
+        with (loaded := self._loaded(run_id)).lock:
+            run = self.store.run(run_id)
+            if run.next_step and loaded.procedure and loaded.head == run.head:
+                scenario = self._scenarios(run.scenario)
+                if keep_state(self.store, self.keys, scenario, run, loaded.procedure, loaded.stored_at):
+                    loaded.stored_at = run.head.length
 
     def check(self, run_id: str, request: Request) -> None:
         """Raises BadInput for a request that the run would refuse, and stores nothing.
@@ -273,6 +284,8 @@ class Runner:
         return self._catch_up(loaded, run)
 
     def _catch_up(self, loaded: _Loaded, run: Run) -> Procedure:
+        if not loaded.procedure and (kept := stored_state(self.store, self.keys, self._scenarios(run.scenario), run)):
+            (loaded.procedure, loaded.head), loaded.stored_at = kept, kept[1].length
         procedure, loaded.procedure = loaded.procedure, None
         start = loaded.head.length if procedure else 0
         for entry in self.store.entries(run.id, start, run.head.length) if start < run.head.length else ():

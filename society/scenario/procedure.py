@@ -111,6 +111,10 @@ class Procedure(ABC):
     def check(self, request: Request, records: Records, keys: Keys) -> None:  # noqa: B027
         """Raises BadInput if the request would be refused as things stand. It changes nothing."""
 
+    def as_stored(self) -> bytes | None:
+        """A pickle of this state, if it is worth keeping to save replaying the log."""
+        return None
+
     def audit(self) -> None:  # noqa: B027
         """Raises Violation, with its entry, if the log is a true record of foul play.
 

@@ -53,6 +53,7 @@ def publish(
         outputs = render(verified, user_data, measured)
     if worked_out.changed:
         home.store.put_records(run, worked_out.changed)
+    home.runner.keep_state(run.id)
     files = outputs.files | history_files(history)
     if out and not write_folder(out, files, say, is_outdated=lambda: home.store.run(run.id).steps != run.steps):
         return None

@@ -63,7 +63,7 @@ class Advocate(Desk):
         # What would be left if only protected parties flew, each class before the next.
         rightful, empty = (Spare(lambda seat: contestable.get(seat, 0), costs) for _ in range(2))
         claims, yields, balance, seated = [], [], view.balance, set(view.held)
-        for party in world.protected:
+        for party in filter(view.is_in_play, world.protected):
             trip, standing, contest = world.trips[party], view.held.get(party), view.contests.get(party)
             if not any(harm(world, party, view)):
                 if standing and not standing.asks_the_same(world.fallbacks.get(party)):

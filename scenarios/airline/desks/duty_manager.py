@@ -18,6 +18,7 @@ from society.scenario.procedure import Context
 
 # How many parties outside the disputes one round's rulings may reconsider. The sweep reconsiders everyone.
 BYSTANDERS_PER_ROUND = 200
+MANY_PARTIES = 1_000  # With more there are hundreds of disputes, and none is worth solving exactly.
 # What is kept back from a time limit, to sign the plan and write the outputs.
 SECONDS_TO_FINISH, SECONDS_PER_PARTY = 0.5, 6e-5
 
@@ -32,7 +33,10 @@ class DutyManager(Mediator):
     def propose(self, contests: Sequence[Contest], holdings: Holdings) -> Iterable[Allocation]:
         if self._seconds_left() != 0 and not self._should_stop():
             parties = self._concerned(contests, holdings)
-            yield optimise(self._world, holdings, parties, thorough=False, seconds=self._seconds_left(0.1)).allocation
+            is_large = len(self._world.trips) > MANY_PARTIES
+            yield optimise(
+                self._world, holdings, parties, thorough=False, seconds=self._seconds_left(0.1), is_one_of_many=is_large
+            ).allocation
 
     def choose(self, dispute: Dispute, options: Sequence[Option], holdings: Holdings) -> tuple[Option, str]:
         return options[0], self._describe(options[0], holdings)
@@ -53,7 +57,7 @@ class DutyManager(Mediator):
         is_first_plan = not (world.promised or holdings.pinned or holdings.barred)
         afresh = is_first_plan and self._deadline is None and any(holdings.score[:MOVED])
         effort = {"seconds": self._seconds_left(), "should_stop": self._should_stop, "on_progress": self._tell}
-        return optimise(world, holdings, world.trips, afresh=afresh, **effort)
+        return optimise(world, holdings, holdings.subjects_in_play(), afresh=afresh, **effort)
 
     def _tell(self, score: Score, gaps: Sequence[int | None]) -> None:
         figures = zip(self._world.measures, score, gaps, strict=False)

@@ -40,7 +40,8 @@ class Rebooking(Desk):
         plan = _Plan(self._world, view)
         for contest in view.contests.values():
             plan.answer(contest)
-        cohorts = sorted((each for each in self._world.facts.cohorts if each.party.status == "open"), key=_urgency)
+        movable = (each for each in self._world.facts.cohorts if each.party.status == "open")
+        cohorts = sorted((each for each in movable if view.is_in_play(each.members[0])), key=_urgency)
         for cohort in cohorts:
             plan.seat(cohort)
         for cohort in cohorts:

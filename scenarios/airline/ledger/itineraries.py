@@ -48,7 +48,7 @@ class Itineraries(World):
         self.rules = Rules(facts.terms, facts.rulebook, facts.network)
         self.measures = facts.rulebook.measures
         last_due = max((cohort.party.trip.due for cohort in facts.cohorts), default=0)
-        self.scoring = Measures(self.rules, last_due + facts.terms.max_delay)
+        self.horizon = last_due + facts.terms.max_delay
         self.flights = {flight.id: flight for flight in facts.flights}
         self.extras = {flight.id: flight for flight in facts.flights if flight.status == "extra"}
         self.crews = {crew.id: crew for crew in facts.crews}
@@ -66,11 +66,22 @@ class Itineraries(World):
         self.promised = {s: c for s, c in (standing or {}).items() if not c.asks_the_same(self.fallbacks.get(s))}
         self.capacity = self._capacity()
         self._free_of_cost = (0,) * len(self.measures)
+        self._forget()
+
+    def _forget(self) -> None:
+        self.scoring = Measures(self.rules, self.horizon)
         self._journeys: dict[tuple[str, ...], Journey] = {(names.BY_GROUND,): ()}
         self._as_promised: dict[Trip, Trip] = {}
         self._itineraries: dict[tuple[Trip, Journey], Itinerary] = {}
         self._costs: dict[tuple[Trip, tuple[str, ...] | None, bool], Score] = {}
         self._breaches: dict[tuple[Trip, tuple[str, ...], bool], str | None] = {}
+
+    def __getstate__(self) -> dict[str, object]:
+        """Without its caches, some of which go by the identity of objects."""
+        bare = object.__new__(type(self))
+        vars(bare).update({name: value for name, value in vars(self).items() if name != "timetable"})
+        bare._forget()
+        return vars(bare)
 
     def _add(self, party: Party, members: tuple[str, ...]) -> None:
         self.parties.update(dict.fromkeys(members, party))

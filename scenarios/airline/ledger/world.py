@@ -12,9 +12,10 @@ from scenarios.airline.domain.parties import Trip
 from scenarios.airline.ledger import names
 from scenarios.airline.ledger.facts import Update, updated
 from scenarios.airline.ledger.itineraries import Itineraries
+from scenarios.airline.ledger.reach import changed_subjects, parties_sharing
 from scenarios.airline.ledger.referrals import referrals
 from society.ledger.claims import Claim, Referral
-from society.ledger.world import HoldingsView
+from society.ledger.world import HoldingsView, World
 
 
 class Travel(NamedTuple):
@@ -104,6 +105,16 @@ class AirlineWorld(Itineraries):
         if subject not in self.parties:
             return tuple(sorted(claim.wants)) if claim else ()
         return Travel(self.parties[subject].flown, self.journey(subject, claim))
+
+    def changed_since(self, before: World, held: Mapping[str, Claim]) -> Collection[str] | None:
+        assert isinstance(before, AirlineWorld)
+        return changed_subjects(self, before, held)
+
+    def sharing(
+        self, before: World, subjects: Collection[str], freed: Collection[str], held: Mapping[str, Claim]
+    ) -> frozenset[str] | None:
+        assert isinstance(before, AirlineWorld)
+        return parties_sharing(self, before, subjects, freed, held)
 
     def amended(self, change: Raw, held: Mapping[str, Claim]) -> "AirlineWorld":
         return self.updated(msgspec.json.decode(change, type=Update), held)

@@ -2,10 +2,11 @@
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 
 from scenarios.airline.domain.case import CABINS, Journey
+from scenarios.airline.domain.links import Links
 from scenarios.airline.domain.measures import is_served
 from scenarios.airline.domain.parties import Trip
 from scenarios.airline.domain.rules import Route
@@ -51,7 +52,7 @@ class Component:
 
 def split(problem: Problem) -> list[Component]:
     cohorts = _Merger(problem).merge()
-    links = _Links()
+    links = Links()
     wanted: set[str] = set()
     for menu in dict.fromkeys(cohort.menu for cohort in cohorts):
         flights = {leg.id for route in menu.routes for leg in route.legs}
@@ -144,21 +145,3 @@ def _likeness(demand: Demand, menu: Menu) -> tuple[Hashable, ...]:
     in_time = bisect_left(menu.routes, True, key=lambda route: not is_served(trip, route)) if trip.deadline else -1
     who = trip.passengers, trip.cabin, trip.category, trip.weight, trip.is_minor
     return menu, who, trip.due, trip.waits_from, trip.offset, in_time
-
-
-class _Links:
-    """Union-find."""
-
-    def __init__(self) -> None:
-        self._parent: dict[Hashable, Hashable] = {}
-
-    def root(self, item: Hashable) -> Hashable:
-        parent = self._parent
-        while (above := parent.setdefault(item, item)) != item:
-            parent[item] = parent[above]
-            item = above
-        return item
-
-    def join(self, first: Hashable, others: Iterable[Hashable]) -> None:
-        for other in others:
-            self._parent[self.root(first)] = self.root(other)

@@ -36,6 +36,7 @@ class Effort:
 
 THOROUGH = Effort(100_000, 100_000, ((0.001, 0), (0.003, 100_000)), small=2_000)
 QUICK = Effort(200, None, (), small=300, dives=1, work=0.02)
+ROUGH = Effort(0, None, (), small=-1, dives=1, work=0.02)
 EXACT = Effort(100_000, 100_000, ((0.0, 5_000), (0.003, 100_000)), small=0)
 
 
@@ -47,7 +48,7 @@ def pursue(
         effort = EXACT
     run = partial(_run, clock=clock, on_wait=on_wait)
     run(Search.explore, searches)
-    unsettled = [search for search in searches if _open_head_count(search) is not None]
+    unsettled = [search for search in searches if _open_head_count(search) is not None and effort is not ROUGH]
     run(partial(_settle_head_counts, effort), unsettled, is_shared=True)
     for share, nodes in effort.targets:
         untried = list(searches)
@@ -99,6 +100,8 @@ def _run(
     is_shared: bool = False,
 ) -> None:
     """Searches share nothing, so neither their order nor the number of threads changes a result."""
+    if not searches:
+        return
     is_large = sum(map(_width, searches)) > WORTH_THREADS
     threads = min(os.cpu_count() or 1, MOST_THREADS, len(searches)) if is_large else 1
     # Without a limit, the largest go first so that the threads end together. With one, as many as possible finish.

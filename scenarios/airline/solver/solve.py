@@ -8,7 +8,7 @@ from dataclasses import replace
 from scenarios.airline.domain.case import Journey
 from scenarios.airline.domain.measures import INCONVENIENCE
 from scenarios.airline.solver.components import Component, split
-from scenarios.airline.solver.effort import QUICK, THOROUGH, pursue
+from scenarios.airline.solver.effort import QUICK, ROUGH, THOROUGH, pursue
 from scenarios.airline.solver.meter import Meter, SolverClock
 from scenarios.airline.solver.model import Model
 from scenarios.airline.solver.plans import deal, standing_allotment, top_up, total_score
@@ -26,6 +26,7 @@ def solve(
     should_stop: Callable[[], bool] = lambda: False,
     on_progress: Callable[[Score, Sequence[int | None]], None] = lambda score, gaps: None,
     afresh: bool = False,
+    is_one_of_many: bool = False,
 ) -> Solution:
     """The best legal plan by the rulebook's measures, and never one worse than the standing plan.
 
@@ -33,7 +34,10 @@ def solve(
     With `afresh`, the standing plan is used only where the search finds none as good.
     """
     clock = SolverClock(math.inf if seconds is None else time.monotonic() + seconds, should_stop)
-    effort, start = THOROUGH if thorough else QUICK, _emptied(problem) if afresh else problem
+    effort, start = (
+        THOROUGH if thorough else ROUGH if is_one_of_many else QUICK,
+        _emptied(problem) if afresh else problem,
+    )
     jobs = [_Job(problem, start, component) for component in split(start)]
     searches = [job.search for job in jobs]
     for job in jobs:
