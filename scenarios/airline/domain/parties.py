@@ -54,6 +54,11 @@ class Party(Struct, frozen=True, omit_defaults=True, gc=False):
     is_placed: bool = False  # Whether a person has said that it stands where its trip now starts.
 
     @property
+    def is_as_booked(self) -> bool:
+        """Whether its journey is fixed, and is the one that its booking shows."""
+        return bool(self.fixed) and tuple(dict(self.fixed or ())) == self.booked[self.kept :]
+
+    @property
     def booked_cabins(self) -> tuple[str, ...]:
         return self.cabins or (self.trip.cabin,) * len(self.booked)
 

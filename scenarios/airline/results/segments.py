@@ -9,8 +9,7 @@ from scenarios.airline.domain.parties import Party
 def booked_seats(party: Party) -> Journey:
     """As the airline's own system last showed them."""
     seats = tuple(zip(party.booked, party.booked_cabins, strict=True))
-    is_as_booked = party.fixed and tuple(dict(party.fixed)) == party.booked[party.kept :]
-    return seats[: party.kept] + party.fixed if party.fixed and is_as_booked else seats
+    return seats[: party.kept] + party.fixed if party.fixed and party.is_as_booked else seats
 
 
 def flown_seats(party: Party, had: Journey) -> Journey:

@@ -205,7 +205,7 @@ class OneBooking:
 
     def _at(self, name: str, airport: str) -> None:
         world, booked, party = self.part.world, self.trips[name], self.part.parties.get(name)
-        if not (party and (party.status == "open" or tuple(dict(party.fixed or ())) != party.booked[party.kept :])):
+        if party is None or party.is_as_booked:
             if booked.flown < len(booked.legs) and booked.legs[booked.flown].origin == airport:
                 return
             missed = (place for place, leg in enumerate(booked.legs[: booked.flown]) if leg.origin == airport)

@@ -35,7 +35,7 @@ def bring_back(part: Part, never_left: Collection[str], now: int) -> tuple[dict[
 
 def _rewind(part: Part, name: str, flight: str, now: int) -> None:
     party, world = part.parties[name], part.world
-    if party.fixed is not None and tuple(dict(party.fixed)) == party.booked[party.kept :] and flight in party.booked:
+    if party.is_as_booked and flight in party.booked:
         part.parties[name] = replace(party, status="ticketed")
         return
     if party.is_placed and flight in dict(party.flown):  # A person has seen it since.

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from scenarios.airline.domain.booked_trips import BookedTrip
 from scenarios.airline.domain.case import CABINS, Booking, Journey, Seat
 from scenarios.airline.domain.displacement import Assessor
-from scenarios.airline.domain.parties import Party, booking_of, party_name, trip_number
+from scenarios.airline.domain.parties import DisplacedBy, Party, booking_of, party_name, trip_number
 from scenarios.airline.ledger import names
 from scenarios.airline.updates.families import NOTHING_SAID, Ended
 from scenarios.airline.updates.journeys_so_far import JourneysSoFar, where
@@ -30,8 +30,13 @@ class PartyProgress:
         extras: Collection[str],
         misplaced: Collection[str],
         staying: Collection[str],
+        causes: Mapping[str, DisplacedBy | None] | None = None,
     ) -> None:
-        """An extra not in `extras` cannot be staffed. `misplaced` parties are found afresh from their bookings."""
+        """An extra not in `extras` cannot be staffed. `misplaced` parties are found afresh from their bookings.
+
+        When a trip is ready turns on why the one before it is displaced, which is known only at the end. So it is
+        guessed, and if `misjudged` then has anything, that is to be given as `causes` to a second try.
+        """
         self._world, self._held, self._pinned, self._staying = part.world, dict(part.held), set(part.pinned), staying
         self._known = {name: party for name, party in part.parties.items() if booking_of(name) in excerpt.followed}
         self._assessor = assessor = Assessor(excerpt.case)
@@ -43,18 +48,20 @@ class PartyProgress:
         self.claims: dict[str, Claim] = {}
         self.lost: dict[str, str] = {}
         self.ended: dict[str, Ended] = {}
+        self.could_return: set[str] = set()  # Those that keep a journey, though their booked flights work.
         self._returning: dict[str, Returning] = {}
 
         trips = self._booked_trips(excerpt)
         for trip in trips:
             assessor.find_fault(trip)
         off = {}  # Those that are off their booked flights.
-        faults = {trip: trip.cause for trip in trips}
+        faults, guessed = {trip: trip.cause for trip in trips}, {}
         for trip, (name, *_) in trips.items():
             if name in self._known and name not in misplaced and (party := self._follow(name, trip)):
                 off[name] = trip, party
-            if trip.after and not trip.cause:  # When the next trip is ready turns on why this one is displaced.
-                trip.cause = off[name][1].cause if name in off else "late" if assessor.is_late(trip) else None
+            if trip.after and party_name(trip.booking.id, trip.after.number) in self._known:
+                guess = off[name][1].cause if name in off else trip.cause
+                trip.cause = guessed[trip] = (causes or {}).get(name, guess)
         self._send_back(off)
         for trip, (name, *_) in trips.items():
             trip.cause = off[name][1].cause if name in off else faults[trip]
@@ -62,6 +69,7 @@ class PartyProgress:
                 trip.cause = "requested"
         as_planned = {trip for trip, (name, *_) in trips.items() if self._is_no_later_than_planned(name, trip)}
         assessor.release(list(trips), not_late=as_planned)
+        self.misjudged = {trips[trip][0]: trip.cause for trip, guess in guessed.items() if trip.cause != guess}
         for trip, members in trips.items():
             if (name := members[0]) in self._known:
                 self.parties[name] = off[name][1] if name in off else self._as_booked(name, trip, name in misplaced)
@@ -171,7 +179,8 @@ class PartyProgress:
         """None if the party is on its booked flights after all, so that the case alone says how it fares."""
         known, claim, so_far = self._known[name], self._held.get(name), self._so_far
         is_on_own = claim is not None and claim.asks_the_same(self._world.fallbacks.get(name))
-        if booked.flights != known.booked or known.status == "ticketed" or is_on_own:
+        has_flown_as_booked = known.is_as_booked and not booked.cause
+        if booked.flights != known.booked or known.status == "ticketed" or is_on_own or has_flown_as_booked:
             return None
         if known.status == "flown" and not any(so_far.flights[flight].diverted_to for flight, _ in known.fixed or ()):
             return known
@@ -188,7 +197,9 @@ class PartyProgress:
                     self._go_back(name)
                     return None
                 self._returning[name] = Returning(booked.seats[booked.flown :], passengers, self.claims.get(name))
-            elif known.cause == "late":
+                return replace(party, tier=booked.booking.tier)
+            self.could_return.add(name)
+            if known.cause == "late":
                 as_late = so_far.remainder(known, booked, booked.flown, is_late=True)
                 if self._rules.route(party.trip, so_far.legs_of(rest)).arrives <= as_late.latest:
                     party = replace(party, trip=replace(party.trip, own=as_late.own, latest=as_late.latest))
@@ -219,6 +230,8 @@ class PartyProgress:
         """Whether a person has fixed it, or it beats the booked flights by the margin of a late trip."""
         trip, own = party.trip, booked.legs[-1].arrives
         arrives = self._rules.route(trip, self._so_far.legs_of(rest)).arrives
+        if arrives > trip.latest:
+            return False
         arrives = arrives if party.cause == "late" else max(arrives, trip.due)
         return name in self._pinned or arrives <= self._rules.worth_moving_by(own, trip.deadline)
 
@@ -245,7 +258,7 @@ class PartyProgress:
         elif self._known[name].cause != "late" or name not in self.lost:
             self.lost[name] = "its own flights work again"
 
-    def _give_up_seats_that_are_gone(self, off: Collection[str]) -> None:
+    def _give_up_seats_that_are_gone(self, off: Mapping[str, tuple[BookedTrip, Party]]) -> None:
         """A late party on a new journey has nothing to fall back on, once the airline has sold its own seats."""
         late = [name for name, party in self.parties.items() if party.trip.own]
         wanted = Counter[Seat]()
@@ -254,7 +267,8 @@ class PartyProgress:
             trip = party.trip
             seats = {s: flights[s[0]].free[CABINS.index(s[1])] + self._assessor.released[s] for s in trip.own}
             if name in off and any(wanted[seat] + trip.passengers > there for seat, there in seats.items()):
-                self.parties[name] = replace(party, trip=replace(trip, own=()))
+                latest = self._so_far.refreshed(party, off[name][0]).latest
+                self.parties[name] = replace(party, trip=replace(trip, own=(), latest=latest))
             else:
                 wanted.update(dict.fromkeys(trip.own, trip.passengers))
 
@@ -267,6 +281,7 @@ class PartyProgress:
                 self.lost.setdefault(name, loss)
             return self._displaced_again(known, booked, is_misplaced=is_misplaced)
         start, before = self._takes_over(known, booked, is_misplaced)
+        start = min(start, booked.working - 1)  # A diversion to its destination ends a trip early.
         trip = self._so_far.remainder(known, booked, start, since=self._now if is_misplaced else None)
         if self._rules.is_linked(known.trip.start, trip.start) and not is_misplaced:
             trip = self._so_far.when_ready(replace(trip, **where(known.trip)), booked)
@@ -279,7 +294,7 @@ class PartyProgress:
             tier=booked.booking.tier,
             flown=before,
             status="flown" if booked.flown == len(legs) else "ticketed",
-            fixed=booked.seats[start:],
+            fixed=booked.seats[start : booked.working],
             was_rebooked=known.was_rebooked or booked.flights != known.booked,
         )
 
@@ -287,7 +302,8 @@ class PartyProgress:
         """Where its booked flights take over from what the run has seen it do, and what that was."""
         if is_misplaced:
             return min(booked.flown, len(booked.legs) - 1), ()
-        start = next((place for place, leg in enumerate(booked.legs) if leg.origin == known.trip.start), None)
+        past = known.kept if booked.flights[: known.kept] == known.booked[: known.kept] else 0
+        start = next((n for n, leg in enumerate(booked.legs) if n >= past and leg.origin == known.trip.start), None)
         if start is None and booked.flights != known.booked:  # It sets out by ground.
             linked = (n for n, leg in enumerate(booked.legs) if self._rules.is_linked(known.trip.start, leg.origin))
             start = next((place for place in linked if booked.legs[place].id not in known.booked[: known.kept]), None)

@@ -33,6 +33,8 @@ def reconcile(part: Part, excerpt: Excerpt, *, is_forced: bool = False, staying:
     ticketed = {flight for booking in case.bookings if booking.id in known for flight in booking.flights}
     extras = _extras_that_fly(part, case, ticketed)
     progress = PartyProgress(part, excerpt, extras, misplaced, staying)
+    if progress.misjudged:
+        progress = PartyProgress(part, excerpt, extras, misplaced, staying, progress.misjudged)
     parties = {name: party for name, party in part.parties.items() if booking_of(name) not in excerpt.followed}
     carried = (part.held[name] for name in parties if name in part.held)
     claims = {c.subject: c for c in carried if not c.asks_the_same(world.fallbacks.get(c.subject))} | progress.claims
@@ -61,6 +63,8 @@ def reconcile(part: Part, excerpt: Excerpt, *, is_forced: bool = False, staying:
         for name, claim in extras.items()
         if name in ticketed or flights[name].status == "scheduled" or flights[name].departs < now
     )
+    if progress.could_return & (lost.keys() - part.held.keys()):
+        return reconcile(part, excerpt._replace(said=progress.said), is_forced=is_forced, staying=staying)
     return progress
 
 

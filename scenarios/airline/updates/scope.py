@@ -172,9 +172,8 @@ def given_up(bookings: Iterable[Booking], parties: Mapping[str, Party], said: Ma
     """The booked seats that are free for others: those of parties that travel otherwise, or not at all."""
     left: dict[str, set[str]] = defaultdict(set)
     for name, party in parties.items():
-        unflown = party.booked[party.kept :]
-        if party.status == "open" or tuple(dict(party.fixed or ())) != unflown:
-            left[booking_of(name)].update(unflown)
+        if not party.is_as_booked:
+            left[booking_of(name)].update(party.booked[party.kept :])
     seats: Counter[Seat] = Counter()
     for booking in bookings:
         ended = (flight for each in said.get(booking.id, NOTHING_SAID).ended for flight in each.given_up)

@@ -196,14 +196,15 @@ def legal_rosters(problem: Problem) -> Iterator[list[Staffing]]:
         [None] + [Staffing(extra, *pair) for pair in rules.legal_staffing(flights[extra], problem.crews, problem.gates)]
         for extra in extras_of(problem)
     ]
+    kept = {staffing.flight: [staffing] for staffing in problem.staffed if staffing.flight in problem.fixed}
+    choices = [kept.get(extra, each) for extra, each in zip(extras_of(problem), choices, strict=True)]
     for choice in product(*choices):
         roster = [staffing for staffing in choice if staffing]
         clashes = any(
             a.crew == b.crew or (a.gate == b.gate and rules.turns_overlap(flights[a.flight], flights[b.flight]))
             for a, b in combinations(roster, 2)
         )
-        keeps_fixed = all(staffing in roster for staffing in problem.staffed if staffing.flight in problem.fixed)
-        if not clashes and keeps_fixed and problem.must_fly <= {staffing.flight for staffing in roster}:
+        if not clashes and problem.must_fly <= {staffing.flight for staffing in roster}:
             yield roster
 
 

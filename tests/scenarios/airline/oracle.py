@@ -30,7 +30,8 @@ class Oracle:
             assert party.trip.due == self.first_due.setdefault(name, last.arrives - last.delay), name
             if party.status == "ticketed":
                 assert all(booked[flight] == cabin for flight, cabin in travel.journey), name
-                assert all(leg.status == "scheduled" or leg.id in run.extras for leg in self.legs(party.booked)), name
+                to_fly = self.legs(party.booked[party.kept :])  # It may be ticketed on from a diversion.
+                assert all(leg.status == "scheduled" or leg.id in run.extras for leg in to_fly), name
                 continue
             released.update({(flight, booked[flight]): booking.passengers for flight in party.booked})
             if party.status == "open":

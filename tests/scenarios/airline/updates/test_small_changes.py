@@ -279,3 +279,15 @@ def test_a_word_on_a_booking_that_makes_no_sense_is_refused(word, refusal):
     log = run.log
     assert refusal in run.booking("ANY", **word)
     assert run.log == log
+
+
+@pytest.mark.parametrize("has_accepted", [False, True])
+@pytest.mark.parametrize("word", [{"delay": 300}, {"free": {"Y": 0}}])
+def test_a_party_that_loses_its_journey_is_on_its_own_flights_if_they_work(word, has_accepted):
+    slow = flight("SLOW", "13:00", delay=600), booking("ANY", flights="SLOW", max_delay=240)
+    run = opened(case(*slow, flight("F1", "14:00", 1)))
+    if has_accepted:
+        run.booking("ANY", accept=True)
+        run.flight("SLOW", delay=90)
+    run.flight("F1", **word)
+    assert run.plan == {"ANY": "SLOW"}
