@@ -1,5 +1,6 @@
 """The files that only grow: changes.csv, segments.csv and notices.csv. Each amendment's rows are worked out once."""
 
+from collections.abc import Iterator
 from operator import add
 
 import msgspec
@@ -79,9 +80,9 @@ def _bulletin(turn: Turn, answers: Answers, template: NoticeTemplate, edition: s
     )
 
 
-def _notice_rows(bulletins: list[Bulletin], template: NoticeTemplate, roster: Roster, own: OwnColumns) -> list[str]:
+def _notice_rows(bulletins: list[Bulletin], template: NoticeTemplate, roster: Roster, own: OwnColumns) -> Iterator[str]:
     places = {column.strip(): place for place, column in enumerate(roster.columns)}
-    wanted, rows = [places.get(name) for name in template.own_fields], list[str]()
+    wanted = [places.get(name) for name in template.own_fields]
 
     def row(number: int, notice: tuple[str, str], booking: str, trip: int) -> str:
         notes = roster.notes_on(booking) if wanted else ()
@@ -91,12 +92,11 @@ def _notice_rows(bulletins: list[Bulletin], template: NoticeTemplate, roster: Ro
     for number, bulletin in enumerate(bulletins):
         # A plain reference needs no quoting, so most rows are a shared text with that put in.
         cut = [] if wanted else [row(number, notice, "\0", 1).split("\0") for notice in bulletin.notices]
-        texts = [
+        texts = (
             booking.join(cut[place])
             if cut and trip == 1 and booking.isalnum()
             else row(number, bulletin.notices[place], booking, trip)
             for booking, trip, place in bulletin.told
-        ]
+        )
         ends = (own.end[booking] for booking, _, _ in bulletin.told)
-        rows += map(add, texts, ends) if roster.columns else texts
-    return rows
+        yield from map(add, texts, ends) if roster.columns else texts

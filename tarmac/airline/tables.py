@@ -33,11 +33,11 @@ class Tables:
 
     def plan_csv(self) -> bytes:
         entries = self._sheet.entries
-        rows = [
+        rows = (
             f"{start}{entry.before}{trip}{entry.after}{end}"
             for start, (_, trip, place), end in zip(self._starts, self._sheet.rows, self._ends, strict=True)
             if (entry := entries[place])
-        ]
+        )
         return join_rows(self._answers.own.header(PlanCells(self._answers).header), rows)
 
     @cached_property
@@ -69,7 +69,7 @@ class Tables:
             after.append(f",{each.night},{encode_text(str(each.split or ''))}")
         starts, ends = [*self._starts, ""], [*self._ends, self._answers.own.end[""]]
         trips = [*(str(trip) for _, trip, _ in self._sheet.rows), ""]
-        rows = [f"{starts[row]}{before[n]}{trips[row]}{after[n]}{ends[row]}" for row, n in self.exceptions]
+        rows = (f"{starts[row]}{before[n]}{trips[row]}{after[n]}{ends[row]}" for row, n in self.exceptions)
         return join_rows(self._answers.own.header(EXCEPTION_COLUMNS), rows)
 
 

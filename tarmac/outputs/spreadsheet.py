@@ -1,10 +1,13 @@
 """CSV that a spreadsheet opens as text, whatever a user typed."""
 
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import chain, islice
 
 FORMULA_STARTS = frozenset("=+-@\t\r\n＝＋－＠")  # noqa: RUF001
 LINE_END = "\r\n"
+ROWS_AT_A_TIME = 1000
 
 
 def as_text(cell: str) -> str:
@@ -33,9 +36,12 @@ def encode_cells(cells: Iterable[object]) -> str:
 
 
 def join_rows(header: Sequence[str], rows: Iterable[str]) -> bytes:
-    content = LINE_END.join([encode_cells(header), *rows, ""])
+    # A few rows at a time, so that a large table is never in memory three times over.
+    lines, parts = chain([encode_cells(header)], rows), []
+    while some := list(islice(lines, ROWS_AT_A_TIME)):
+        parts.append(LINE_END.join([*some, ""]).encode())
     # Without a byte-order mark Excel garbles anything but ASCII.
-    return content.encode("ascii" if content.isascii() else "utf-8-sig")
+    return b"".join(parts if all(map(bytes.isascii, parts)) else [BOM_UTF8, *parts])
 
 
 def to_csv(header: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:
