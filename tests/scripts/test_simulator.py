@@ -13,7 +13,9 @@ def test_a_shift_survives_faults_on_sqlite():
 
 
 def test_a_shift_survives_faults_on_postgres(postgres_url):
-    assert simulate(3, postgres_url, share=0.03).faults.total() > 10
+    done = simulate(3, postgres_url, share=0.12)
+    assert done.faults.total() > 10
+    assert "commit" in {write for _, write, _ in done.faults}
 
 
 def test_it_finds_a_planted_fault_and_the_seed_finds_it_again(monkeypatch):
