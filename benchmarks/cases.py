@@ -1,13 +1,11 @@
 """Cases made from other cases, for timing."""
 
 import random
-from collections import Counter
 
 from msgspec.structs import replace
 
 from scenarios.airline.domain.booked_trips import divide
 from scenarios.airline.domain.case import Booking, Case, Network
-from scenarios.airline.domain.displacement import displace
 from scenarios.airline.domain.rules import Rules
 
 
@@ -71,11 +69,3 @@ def reshuffled(case: Case, seed: int) -> Case:
     rng = random.Random(seed)
     flights = (replace(f, free=tuple(round(seats * rng.uniform(0.75, 1.25)) for seats in f.free)) for f in case.flights)
     return replace(case, flights=tuple(flights))
-
-
-def with_one_more_cancellation(case: Case, planned: Counter[str]) -> Case:
-    """Cancels the flight that the plan puts the most parties on, of those that displace nobody else."""
-    displaced = {(booking, flight) for (booking, _), party in displace(case).parties.items() for flight in party.booked}
-    booked = {flight for each in case.bookings for flight in each.flights if (each.id, flight) not in displaced}
-    busiest = max(planned, key=lambda flight: (flight not in booked, planned[flight]))
-    return replace(case, flights=tuple(replace(f, status="cancelled") if f.id == busiest else f for f in case.flights))

@@ -87,6 +87,11 @@ class Holdings:
         """Held claims, in the order in which they were granted. That of `held` means nothing: a trial shuffles it."""
         return tuple(sorted(claims, key=lambda claim: self._places[claim.subject]))
 
+    @property
+    def stamp(self) -> tuple[World, int, int]:
+        """Differs once any claim has changed, here or in a copy."""
+        return self.world, self._granted, len(self.held)
+
     def subjects_in_play(self) -> Collection[str]:
         in_play = self.in_play
         return self.world.subjects if in_play is None else [each for each in self.world.subjects if each in in_play]

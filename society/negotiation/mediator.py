@@ -42,6 +42,9 @@ class Mediator:
         """One of the options, which come best first, and the reason for it."""
         return options[0], "Of the allocations weighed, this is the best by the rulebook."
 
+    def prepare(self, holdings: Holdings) -> None:
+        """Called before a run's first round, if a sweep will follow. It may save time, and must decide nothing."""
+
     def improve(self, holdings: Holdings) -> Sweep:
         """Whatever improvement is left once the desks are done."""
         return Sweep(Allocation())

@@ -165,7 +165,9 @@ class Negotiation(Procedure):
         return Upgrade(FORMAT, amendment) if amendment else None
 
     def _commit(self, context: Context) -> Reveals:
-        step, (desks, _), sealed = context.step, self._brains(context), []
+        step, (desks, mediator), sealed = context.step, self._brains(context), []
+        if step.round == 1 and self.state.charter.sweeps and not __import__("os").environ.get("NOHS"):
+            mediator.prepare(self.holdings)
         seating = self.state.charter.desks
         views = {name: self.state.view(name, step.round) for name in seating}
         passes = _is_hurried(context) and all(view.round > 1 for view in views.values())

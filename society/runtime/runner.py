@@ -213,6 +213,7 @@ class Runner:
         settings, models = procedure.opening.settings, procedure.opening.settings.models
         # The first step stores all that the world starts with.
         held, capacity = _ledger(procedure if run.steps else None)
+        stamp = procedure.holdings and procedure.holdings.stamp
         gateway = ModelGateway(self.asker.answers, models, spending, step, settings.seed) if models else None
         context = Context(
             step=step,
@@ -243,7 +244,8 @@ class Runner:
             self.store.halt(run, Stop("waiting", waiting.reason, dict(waiting.drafts), seen), context.answered)
             return Receipt(step, run.head.length, run.head.hash, step)
         held_after, capacity_after = _ledger(procedure)
-        change = Allocation.between(held, held_after)
+        is_same = procedure.holdings and run.steps and procedure.holdings.stamp == stamp
+        change = Allocation() if is_same else Allocation.between(held, held_after)
         finished = Finished(
             receipt=Receipt(step, context.head.length, context.head.hash, outcome.next),
             entries=context.written,

@@ -19,8 +19,8 @@ from society.runtime.store import Run, Store
 from society.scenario.procedure import Procedure, Scenario
 
 STATE, LABEL = "state/pickle", "state/label"
-# It is stored again once the log has grown by this many entries or bytes, which take about as long to replay.
-STALE_ENTRIES, STALE_BYTES = 60, 1_000_000
+STALE_ENTRIES = 40  # A few amendments, which take as long to replay as the state does to store.
+MANY_SUBJECTS = 1_000  # With more, even the first plan is slow to replay.
 
 
 class _Label(msgspec.Struct):
@@ -30,8 +30,8 @@ class _Label(msgspec.Struct):
 
 def keep_state(store: Store, keys: Keys, scenario: Scenario, run: Run, procedure: Procedure, loaded_at: int) -> bool:
     """`loaded_at` is the length of the log at the state that is stored already."""
-    tail = run.head.length - loaded_at
-    is_stale = tail >= STALE_ENTRIES or sum(map(len, store.lines(run.id, loaded_at, run.head.length))) >= STALE_BYTES
+    tail, subjects = run.head.length - loaded_at, len(procedure.holdings.world.subjects) if procedure.holdings else 0
+    is_stale = tail >= STALE_ENTRIES or (not loaded_at and subjects > MANY_SUBJECTS)
     if not is_stale or (state := procedure.as_stored()) is None:
         return False
     label = _Label(run.head, _seal(keys, scenario, run.head, state))

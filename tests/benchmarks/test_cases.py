@@ -4,7 +4,7 @@ from collections import Counter
 
 from msgspec.structs import replace
 
-from benchmarks.cases import multiplied, with_one_more_cancellation
+from benchmarks.cases import multiplied
 from benchmarks.writer import write_case
 from scenarios.airline.domain.case import Network
 from scenarios.airline.domain.displacement import displace
@@ -31,9 +31,3 @@ def test_a_return_to_the_airport_next_door_is_still_two_trips():
         booking("A", flights="OUT BACK"),
     )
     assert [party.booked for party in displace(multiplied(day, 2)).parties.values()] == [("OUT.0",), ("OUT.1",)]
-
-
-def test_the_added_cancellation_spares_a_displaced_bookings_return():
-    day = case(flight("NEXT", "15:00", 9), flight("BACK", "60:00", 9, "DDD-AAA"), booking("A", flights="X BACK"))
-    later = with_one_more_cancellation(day, Counter(BACK=5, NEXT=1))
-    assert [each.id for each in later.flights if each.status == "cancelled"] == ["X", "NEXT"]

@@ -4,12 +4,14 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from typing import Any
+from weakref import WeakKeyDictionary
 
 from scenarios.airline.domain.measures import MOVED
 from scenarios.airline.ledger import names
 from scenarios.airline.ledger.housing import rehouse
 from scenarios.airline.ledger.world import AirlineWorld
-from scenarios.airline.solver.allocation import optimise
+from scenarios.airline.solver.allocation import optimise, problem_of
 from society.ledger.claims import Allocation, Contest, Score
 from society.ledger.holdings import Holdings
 from society.negotiation.entries import Dispute
@@ -21,6 +23,7 @@ BYSTANDERS_PER_ROUND = 200
 MANY_PARTIES = 1_000  # With more there are hundreds of disputes, and none is worth solving exactly.
 # What is kept back from a time limit, to sign the plan and write the outputs.
 SECONDS_TO_FINISH, SECONDS_PER_PARTY = 0.5, 6e-5
+_HEAD_STARTS: WeakKeyDictionary[AirlineWorld, Any] = WeakKeyDictionary()  # The solver that is at work on each.
 
 
 class DutyManager(Mediator):
@@ -28,14 +31,19 @@ class DutyManager(Mediator):
         self._world, self._deadline = world, context.deadline if context else None
         self._should_stop = context.should_stop if context else lambda: False
         self._say = context.say if context else lambda line: None
+        self._is_large = len(world.trips) > MANY_PARTIES
         self._bystanders_left = BYSTANDERS_PER_ROUND
 
     def propose(self, contests: Sequence[Contest], holdings: Holdings) -> Iterable[Allocation]:
         if self._seconds_left() != 0 and not self._should_stop():
             parties = self._concerned(contests, holdings)
-            is_large = len(self._world.trips) > MANY_PARTIES
             yield optimise(
-                self._world, holdings, parties, thorough=False, seconds=self._seconds_left(0.1), is_one_of_many=is_large
+                self._world,
+                holdings,
+                parties,
+                thorough=False,
+                seconds=self._seconds_left(0.1),
+                is_one_of_many=self._is_large,
             ).allocation
 
     def choose(self, dispute: Dispute, options: Sequence[Option], holdings: Holdings) -> tuple[Option, str]:
@@ -54,10 +62,24 @@ class DutyManager(Mediator):
     def _best_journeys(self, holdings: Holdings) -> Sweep:
         """Where some protected party must fail, the case alone says which, so that no desk's tactics can."""
         world = self._world
-        is_first_plan = not (world.promised or holdings.pinned or holdings.barred)
-        afresh = is_first_plan and self._deadline is None and any(holdings.score[:MOVED])
+        afresh = self._is_first_plan(holdings) and (self._is_large or any(holdings.score[:MOVED]))
         effort = {"seconds": self._seconds_left(), "should_stop": self._should_stop, "on_progress": self._tell}
-        return optimise(world, holdings, holdings.subjects_in_play(), afresh=afresh, **effort)
+        solver = _HEAD_STARTS.pop(world, None)
+        parties = holdings.subjects_in_play()
+        return optimise(world, holdings, parties, afresh=afresh, solver=solver if afresh else None, **effort)
+
+    def prepare(self, holdings: Holdings) -> None:
+        """A large first plan owes nothing to the rounds, so another core can search for it while they go on."""
+        if self._is_large and self._is_first_plan(holdings) and self._world not in _HEAD_STARTS:
+            from scenarios.airline.solver.solve import Solver
+
+            solver = Solver(problem_of(self._world, holdings, self._world.trips)[0], afresh=True)
+            solver.start_searching()
+            _HEAD_STARTS[self._world] = solver
+
+    def _is_first_plan(self, holdings: Holdings) -> bool:
+        is_amended = self._world.last_update or holdings.pinned or holdings.barred
+        return not is_amended and self._deadline is None
 
     def _tell(self, score: Score, gaps: Sequence[int | None]) -> None:
         figures = zip(self._world.measures, score, gaps, strict=False)

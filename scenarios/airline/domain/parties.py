@@ -72,6 +72,10 @@ def booking_of(party: str) -> str:
     return party.partition(".")[0]
 
 
+def is_later_trip(party: str) -> bool:
+    return "." in party
+
+
 def trip_number(party: str) -> int:
     return int(party.partition(".")[2] or 1)
 

@@ -9,11 +9,11 @@ from msgspec.structs import replace
 
 from scenarios.airline.domain.case import CABINS, Flight, Hotel, Journey
 from scenarios.airline.domain.measures import Measures
-from scenarios.airline.domain.parties import Party, Trip, booking_of, trip_number
+from scenarios.airline.domain.parties import Party, Trip, booking_of, is_later_trip, trip_number
 from scenarios.airline.domain.rules import Night, Route, Rules
 from scenarios.airline.domain.timetable import MOST_ROUTES, Timetable
 from scenarios.airline.ledger import names
-from scenarios.airline.ledger.facts import Disruption, check_sense
+from scenarios.airline.ledger.facts import Disruption, Update, check_sense
 from scenarios.airline.ledger.lodging import Lodging
 from society.ledger.claims import Claim, Score
 from society.ledger.world import HoldingsView, World
@@ -40,9 +40,16 @@ NO_FLIGHTS: frozenset[str] = frozenset()
 
 
 class Itineraries(World):
-    def __init__(self, facts: Disruption, standing: Mapping[str, Claim] | None = None) -> None:
-        """`standing` are the claims that stood when the last amendment was made."""
-        check_sense(facts)
+    def __init__(
+        self,
+        facts: Disruption,
+        standing: Mapping[str, Claim] | None = None,
+        amends: "tuple[Itineraries, Update] | None" = None,
+    ) -> None:
+        """`standing` are the claims that stood when the last amendment was made. What it `amends` saves work."""
+        before = amends[0] if amends else None
+        self.last_update = amends[1] if amends else None
+        check_sense(replace(facts, cohorts=self.last_update.cohorts) if self.last_update else facts)
         self.facts = facts
         self.terms, self.rulebook = facts.terms, facts.rulebook
         self.rules = Rules(facts.terms, facts.rulebook, facts.network)
@@ -58,8 +65,9 @@ class Itineraries(World):
         self.parties: dict[str, Party] = {}
         self.trips: dict[str, Trip] = {}  # Of the parties that may be moved, as each could start a new journey now.
         self.fallbacks: dict[str, Claim] = {}
+        is_same_time = before and (before.terms, before.rulebook) == (facts.terms, facts.rulebook)
         for cohort in facts.cohorts:
-            self._add(cohort.party, cohort.members)
+            self._add(cohort.party, cohort.members, before if is_same_time else None)
         self.subjects = self.parties
         self.earlier_trips, self.later_trips = _trips_that_depend(self.trips)
         # Nobody promised a late party its own flights, so it may always be offered better.
@@ -83,10 +91,12 @@ class Itineraries(World):
         bare._forget()
         return vars(bare)
 
-    def _add(self, party: Party, members: tuple[str, ...]) -> None:
+    def _add(self, party: Party, members: tuple[str, ...], before: "Itineraries | None") -> None:
         self.parties.update(dict.fromkeys(members, party))
         if party.status == "open":
-            self.trips.update(dict.fromkeys(members, self.rules.from_now(party.trip, self.flights)))
+            is_known = before and not party.trip.onward and before.parties.get(members[0]) is party
+            trip = before.trips[members[0]] if before and is_known else self.rules.from_now(party.trip, self.flights)
+            self.trips.update(dict.fromkeys(members, trip))
             for name in members if party.trip.own else ():
                 self.fallbacks[name] = names.journey_claim(names.AS_BOOKED, name, party.trip.own, party.trip.passengers)
 
@@ -234,7 +244,7 @@ def _trips_that_depend(trips: Mapping[str, Trip]) -> tuple[dict[str, list[str]],
     earlier: dict[str, list[str]] = defaultdict(list)
     later: dict[str, list[str]] = defaultdict(list)
     by_booking: dict[str, list[str]] = {}
-    for party in sorted((party for party in trips if party != booking_of(party)), key=trip_number):
+    for party in sorted([party for party in trips if is_later_trip(party)], key=trip_number):
         booking = booking_of(party)
         siblings = by_booking.setdefault(booking, [booking] if booking in trips else [])
         for sibling in (sibling for sibling in siblings if not trips[sibling].own):

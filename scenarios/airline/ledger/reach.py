@@ -22,18 +22,20 @@ def changed_flights(world: Itineraries, before: Itineraries) -> set[str]:
 
 
 def changed_subjects(world: Itineraries, before: Itineraries, held: Mapping[str, Claim]) -> list[str] | None:
-    """None unless only flights and parties have changed."""
+    """None unless only flights and parties have changed. `before` is the world that `world` amends."""
     common = ("terms", "rulebook", "network", "crews", "gates", "hotels", "used_rooms")
     if world.horizon != before.horizon or any(getattr(world.facts, n) != getattr(before.facts, n) for n in common):
         return None
     if not world.rulebook.trips.promises_improve:  # The rules of format 1, whose sweeps answered for everyone.
         return None
     flights = changed_flights(world, before)
-    parties = [name for name in before.parties if name not in world.parties]
-    for cohort in world.facts.cohorts:
+    assert world.last_update
+    parties = [*world.last_update.gone, *(name for cohort in world.last_update.cohorts for name in cohort.members)]
+    for cohort in world.facts.cohorts if flights else ():
         party = cohort.party
-        is_on_one = not flights.isdisjoint([*party.booked, *dict(party.flown + (party.fixed or ()))])
-        parties += [name for name in cohort.members if is_on_one or before.parties.get(name) != party]
+        seats = party.flown + party.fixed if party.fixed else party.flown
+        if not flights.isdisjoint(party.booked) or (seats and not flights.isdisjoint(dict(seats))):
+            parties += cohort.members
     # A promise changes when a transfer starts, and a broken promise no longer counts once there is a new one.
     resources = {names.BY_GROUND, *(names.seat(flight, cabin) for flight in flights for cabin in CABINS)}
     parties += [subject for subject, claim in held.items() if not resources.isdisjoint(claim.wants)]

@@ -120,4 +120,4 @@ class AirlineWorld(Itineraries):
         return self.updated(msgspec.json.decode(change, type=Update), held)
 
     def updated(self, update: Update, held: Mapping[str, Claim]) -> "AirlineWorld":
-        return AirlineWorld(updated(self.facts, update), held)
+        return AirlineWorld(updated(self.facts, update), held, (self, update))

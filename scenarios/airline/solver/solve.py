@@ -3,12 +3,13 @@
 import math
 import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 
 from scenarios.airline.domain.case import Journey
 from scenarios.airline.domain.measures import INCONVENIENCE
 from scenarios.airline.solver.components import Component, split
-from scenarios.airline.solver.effort import QUICK, ROUGH, THOROUGH, pursue
+from scenarios.airline.solver.effort import QUICK, ROUGH, THOROUGH, Effort, pursue, wait_for
 from scenarios.airline.solver.meter import Meter, SolverClock
 from scenarios.airline.solver.model import Model
 from scenarios.airline.solver.plans import deal, standing_allotment, top_up, total_score
@@ -27,33 +28,60 @@ def solve(
     on_progress: Callable[[Score, Sequence[int | None]], None] = lambda score, gaps: None,
     afresh: bool = False,
     is_one_of_many: bool = False,
+    solver: "Solver | None" = None,
 ) -> Solution:
     """The best legal plan by the rulebook's measures, and never one worse than the standing plan.
 
     Without `seconds`, effort is bounded by work, and the same problem always gets the same solution.
-    With `afresh`, the standing plan is used only where the search finds none as good.
+    With `afresh`, the standing plan is used only where the search finds none as good. `solver` has a head start.
     """
     clock = SolverClock(math.inf if seconds is None else time.monotonic() + seconds, should_stop)
-    effort, start = (
-        THOROUGH if thorough else ROUGH if is_one_of_many else QUICK,
-        _emptied(problem) if afresh else problem,
-    )
-    jobs = [_Job(problem, start, component) for component in split(start)]
-    searches = [job.search for job in jobs]
-    for job in jobs:
-        meter = job.search.meter
-        meter.usual = effort.allowance(len(job.search.program.upper), job.parties)
-        meter.most = math.inf if thorough and seconds is not None else meter.usual
+    if solver is None:
+        effort = THOROUGH if thorough else ROUGH if is_one_of_many else QUICK
+        solver = Solver(problem, effort, afresh=afresh, is_timed=thorough and seconds is not None)
+    solver.search(clock, on_progress)
+    return solver.conclude(problem)
 
-    def tell_progress() -> None:
-        has_plans = all(search.plan is not None or list(search.score) <= search.bounds for search in searches)
-        on_progress(total((search.score for search in searches), width), _gaps(searches, width) if has_plans else ())
 
-    width = len(problem.scoring.names)
-    pursue(searches, effort, clock, tell_progress)
-    journeys = [demand.standing for demand in problem.demands]
-    staffed = [staffing for job in jobs for staffing in job.conclude(journeys)]
-    return Solution(journeys, staffed, _gaps(searches, width))
+class Solver:
+    """The searches for one problem. They touch nothing but their own arrays, so they can start early, on a thread."""
+
+    def __init__(self, problem: Problem, effort: Effort = THOROUGH, *, afresh: bool, is_timed: bool = False) -> None:
+        self._start, self._effort = _emptied(problem) if afresh else problem, effort
+        self._jobs = [_Job(self._start, component) for component in split(self._start)]
+        self._searches, self._width = [job.search for job in self._jobs], len(problem.scoring.names)
+        self._head_start: Future[None] | None = None
+        self._should_stop: Callable[[], bool] = lambda: False
+        for job in self._jobs:
+            meter = job.search.meter
+            meter.usual = effort.allowance(len(job.search.program.upper), job.parties)
+            meter.most = math.inf if is_timed else meter.usual
+
+    def start_searching(self) -> None:
+        clock, pool = SolverClock(should_stop=lambda: self._should_stop()), ThreadPoolExecutor(1, "head-start")
+        self._head_start = pool.submit(pursue, self._searches, self._effort, clock)
+        pool.shutdown(wait=False)
+
+    def search(self, clock: SolverClock, on_progress: Callable[[Score, Sequence[int | None]], None]) -> None:
+        def tell_progress() -> None:
+            searches = self._searches
+            has_plans = all(search.plan is not None or list(search.score) <= search.bounds for search in searches)
+            score = total((search.score for search in searches), self._width)
+            on_progress(score, _gaps(searches, self._width) if has_plans else ())
+
+        if self._head_start is None:
+            return pursue(self._searches, self._effort, clock, tell_progress)
+        self._should_stop = lambda: not clock.left()
+        try:
+            return wait_for([self._head_start], tell_progress)
+        finally:
+            self._should_stop = lambda: True
+
+    def conclude(self, problem: Problem) -> Solution:
+        """`problem` is the one that it began with, though the standing plan may have changed if it began afresh."""
+        journeys = [demand.standing for demand in problem.demands]
+        staffed = [staffing for job in self._jobs for staffing in job.conclude(problem, journeys)]
+        return Solution(journeys, staffed, _gaps(self._searches, self._width))
 
 
 def _emptied(problem: Problem) -> Problem:
@@ -64,24 +92,24 @@ def _emptied(problem: Problem) -> Problem:
 class _Job:
     """One component, from the plan that its search starts with to its share of the solution."""
 
-    def __init__(self, problem: Problem, start: Problem, component: Component) -> None:
-        self._problem, self._start, self._component = problem, start, component
-        self._model, self._allotment = Model(problem, component), standing_allotment(start, component)
+    def __init__(self, start: Problem, component: Component) -> None:
+        self._start, self._component = start, component
+        self._model, self._allotment = Model(start, component), standing_allotment(start, component)
         self.parties = sum(cohort.parties for cohort in component.cohorts)
-        standing = total_score(problem, component, self._allotment)
+        standing = total_score(start, component, self._allotment)
         self.search = Search(self._model.program, standing, self._model.ideal(), Meter())
 
-    def conclude(self, journeys: list[Sequence[Journey | None]]) -> list[Staffing]:
+    def conclude(self, present: Problem, journeys: list[Sequence[Journey | None]]) -> list[Staffing]:
         """Write this component's journeys into the list, and return the extras that it needs."""
         problem, component, search = self._start, self._component, self.search
         allotment, chosen = (self._allotment, []) if search.plan is None else self._model.read(search.plan)
         if list(search.score) > search.bounds:
-            standing = standing_allotment(self._problem, component)
+            standing = standing_allotment(present, component)
             if list(search.score[:INCONVENIENCE]) > search.bounds[:INCONVENIENCE]:
-                top_up(self._problem, component, standing)
+                top_up(present, component, standing)
             score = total_score(problem, component, standing)
-            if score < search.score or (score == search.score and self._start is self._problem):
-                problem, allotment, search.score = self._problem, standing, score
+            if score < search.score or (score == search.score and self._start is present):
+                problem, allotment, search.score = present, standing, score
         if not all(cohort.menu.is_whole for cohort in component.cohorts):
             search.bounds = [0] * len(search.bounds)
         for cohort, allotted in zip(component.cohorts, allotment, strict=True):
