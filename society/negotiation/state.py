@@ -325,7 +325,8 @@ class State:
         for subject in list(self.table.contests):
             self.table.settle(subject, "void", "lapsed")
         self.table.holdings, self._amended = self.amended(body), None
-        if not self.gaps or self.gaps[-1] is None or any(gap != 0 for gap in self.gaps[:-1]):
+        is_proven = self.gaps and self.gaps[-1] is not None and set(self.gaps[:-1]) <= {0}
+        if not is_proven or self.phase != "rest":  # Otherwise an upgrade has come since the proof.
             self.holdings.in_play = None  # What was never proven best may be bettered anywhere.
         self.record.note_causes(body.allocation.subjects, entry.kind, entry)
         self.record.amendments.append(body)
