@@ -166,7 +166,7 @@ class Negotiation(Procedure):
 
     def _commit(self, context: Context) -> Reveals:
         step, (desks, mediator), sealed = context.step, self._brains(context), []
-        if step.round == 1 and self.state.charter.sweeps and not __import__("os").environ.get("NOHS"):
+        if step.round == 1 and self.state.charter.sweeps:
             mediator.prepare(self.holdings)
         seating = self.state.charter.desks
         views = {name: self.state.view(name, step.round) for name in seating}
