@@ -52,6 +52,7 @@ class DutyManager(Mediator):
     def improve(self, holdings: Holdings) -> Sweep:
         world = self._world
         journeys = self._best_journeys(holdings)
+        world.scoring.forget_routes()
         if not world.hotels:
             return journeys
         after = holdings.copy()

@@ -76,6 +76,10 @@ class Measures:
         self.names = rules.rulebook.measures
         self._rulebook, self._costs = rules.rulebook, rules.rulebook.costs
         self._stranded_at = self.names.index(STRANDED) if STRANDED in self.names else None
+        self.forget_routes()
+
+    def forget_routes(self) -> None:
+        """What it has worked out of lists of routes is much of a large case's memory."""
         self._tolls: dict[tuple[int, int, int, int], tuple[Sequence[Route], list[Toll]]] = {}
         self._ranked: dict[int, list[Route]] = {}
         self._by_harm: dict[tuple[int, Traveller], list[tuple[Score, list[Route]]]] = {}

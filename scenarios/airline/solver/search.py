@@ -55,6 +55,8 @@ class Search:
             self._relax()
             if self.open_measure is not None:
                 self._dive()
+            if self.open_measure is None or self.excess:  # Only the last will be needed, and they are large.
+                self._relaxations[:] = self._relaxations[-1:] * len(self._relaxations)
 
     def _relax(self) -> None:
         self._relaxations, self._dives = [], 0
