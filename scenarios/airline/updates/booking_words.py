@@ -295,7 +295,8 @@ class OneBooking:
 
     def is_booked_as(self, order: Order) -> bool:
         """Whether one of its trips is on the very flights that an override names, by its own booking."""
-        booked = (n for n in self._numbered(order.trip) if not self._is_planned(n) and n not in self.progress.ended)
+        parties, going_on = self.part.parties, (n for n in self._numbered(order.trip) if n not in self.progress.ended)
+        booked = (name for name in going_on if name not in parties or parties[name].is_as_booked)
         unflown = (dict(self.trips[name].seats[self.trips[name].flown :]) for name in booked)
         return any(
             tuple(each) == order.flights != () and order.cabins in ((), tuple(each.values())) for each in unflown

@@ -307,6 +307,8 @@ class PartyProgress:
         if start is None and booked.flights != known.booked:  # It sets out by ground.
             linked = (n for n, leg in enumerate(booked.legs) if self._rules.is_linked(known.trip.start, leg.origin))
             start = next((place for place in linked if booked.legs[place].id not in known.booked[: known.kept]), None)
+        if start is None and 0 < past < len(booked.legs):  # It goes on by ground to its next flight.
+            start = past if self._rules.is_linked(known.trip.start, booked.legs[past].origin) else None
         if start is None and known.cause == "diverted" and booked.flights == known.booked:
             start = max(0, min(known.kept, len(booked.legs)) - 1)  # The flight went on after all.
         return start or 0, () if start is None else known.flown

@@ -24,7 +24,7 @@ from tests.scenarios.airline.brute_force import AIRPORTS, is_better, legal_route
 from tests.scenarios.airline.cases import Steered, changed, random_case_with_hotels
 from tests.support import KEYS
 
-SEEDS = (2, 4, 8, 10, 12, 14, 21, 24, 60, 69, 77, 143)
+SEEDS = (2, 4, 8, 10, 12, 14, 21, 24, 60, 69, 77, 143, 226, 328)
 CHANGES = 12
 
 
@@ -222,6 +222,8 @@ class Shift:
         for booking in (each for each in bookings.values() if not self.ended.get(each.id)):
             for place, name in enumerate(booking.flights):
                 is_history = any(flights[later].has_left(now) for later in booking.flights[place + 1 :])
+                destination = flights[name].destination
+                is_history |= any(flights[earlier].diverted_to == destination for earlier in booking.flights[:place])
                 assert flights[name].status != "cancelled" or is_history or (booking.id, name) in in_plan, booking.id
         for name, travel in travels.items():
             assert booking_of(name) in bookings and trip_number(name) not in self.ended.get(booking_of(name), ()), name
