@@ -103,7 +103,6 @@ def main() -> NoReturn:
     # A large case is millions of objects that live to the end, and the default collector keeps walking them.
     gc.set_threshold(200_000, 20, 100)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Nothing here uses them, and they spin as NumPy loads.
-    sys.setswitchinterval(0.0005)  # The solver's threads need Python for a moment after each of many short calls.
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     run_process(lambda: exit_status(sys.argv[1:]))

@@ -14,6 +14,7 @@ from scenarios.airline.ledger.world import AirlineWorld
 from scenarios.airline.solver.allocation import optimise, problem_of
 from society.ledger.claims import Allocation, Contest, Score
 from society.ledger.holdings import Holdings
+from society.negotiation.desk import granting
 from society.negotiation.entries import Dispute
 from society.negotiation.mediator import Mediator, Option, Sweep
 from society.scenario.procedure import Context
@@ -21,6 +22,7 @@ from society.scenario.procedure import Context
 # How many parties outside the disputes one round's rulings may reconsider. The sweep reconsiders everyone.
 BYSTANDERS_PER_ROUND = 200
 MANY_PARTIES = 1_000  # With more there are hundreds of disputes, and none is worth solving exactly.
+SOLVED_PER_ROUND = 10  # Of those. The rest are settled among the desks' positions, since the sweep solves them all.
 # What is kept back from a time limit, to sign the plan and write the outputs.
 SECONDS_TO_FINISH, SECONDS_PER_PARTY = 0.5, 6e-5
 _HEAD_STARTS: WeakKeyDictionary[AirlineWorld, Any] = WeakKeyDictionary()  # The solver that is at work on each.
@@ -32,19 +34,15 @@ class DutyManager(Mediator):
         self._should_stop = context.should_stop if context else lambda: False
         self._say = context.say if context else lambda line: None
         self._is_large = len(world.trips) > MANY_PARTIES
-        self._bystanders_left = BYSTANDERS_PER_ROUND
+        self._bystanders_left, self._disputes = BYSTANDERS_PER_ROUND, 0
 
     def propose(self, contests: Sequence[Contest], holdings: Holdings) -> Iterable[Allocation]:
-        if self._seconds_left() != 0 and not self._should_stop():
-            parties = self._concerned(contests, holdings)
-            yield optimise(
-                self._world,
-                holdings,
-                parties,
-                thorough=False,
-                seconds=self._seconds_left(0.1),
-                is_one_of_many=self._is_large,
-            ).allocation
+        self._disputes += 1
+        if (self._is_large and self._disputes > SOLVED_PER_ROUND) or self._seconds_left() == 0 or self._should_stop():
+            return [granting(contests)]
+        parties, seconds = self._concerned(contests, holdings), self._seconds_left(0.1)
+        found = optimise(self._world, holdings, parties, thorough=False, seconds=seconds, is_one_of_many=self._is_large)
+        return [found.allocation]
 
     def choose(self, dispute: Dispute, options: Sequence[Option], holdings: Holdings) -> tuple[Option, str]:
         return options[0], self._describe(options[0], holdings)

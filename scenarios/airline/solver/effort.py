@@ -3,7 +3,7 @@
 import math
 import os
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -117,17 +117,14 @@ def _run(
     # Never on the caller's thread. HiGHS keeps a pool of threads for each, and fails if another user has sized it.
     pool = ThreadPoolExecutor(max(1, threads), "solver")
     try:
-        wait_for([pool.submit(take_turn, place) for place in range(len(queue))], on_wait)
+        turns = [pool.submit(take_turn, place) for place in range(len(queue))]
+        while wait(turns, PROGRESS_SECONDS).not_done:
+            on_wait()
+        for turn in turns:
+            turn.result()
     except BaseException:  # Ctrl-C, most likely, which must not wait for the searches.
         for search in queue:
             search.meter.most = 0
         raise
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
-
-
-def wait_for(work: Sequence[Future[None]], on_wait: Callable[[], None]) -> None:
-    while wait(work, PROGRESS_SECONDS).not_done:
-        on_wait()
-    for each in work:
-        each.result()

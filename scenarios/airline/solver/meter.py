@@ -13,7 +13,7 @@ class OutOfEffortError(Exception):
 @dataclass(frozen=True)
 class SolverClock:
     ends: float = math.inf  # On `time.monotonic`.
-    should_stop: Callable[[], bool] = lambda: False
+    should_stop: Callable[[], bool] = bool  # Which is never.
 
     def left(self) -> float:
         return 0 if self.should_stop() else max(0, self.ends - time.monotonic())

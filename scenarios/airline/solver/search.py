@@ -1,6 +1,7 @@
 """The search for one programme's best plan: relax for bounds, dive for a plan, and repair or branch if they differ."""
 
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,6 +25,12 @@ COLUMNS_PER_FURTHER_REPAIR = 6_000  # A large programme has more places to try, 
 REPAIR_GAP = 0.002  # Of what an unseated passenger weighs.
 
 
+class Finding(NamedTuple):
+    plan: Floats | None
+    score: Score
+    bounds: list[int]
+
+
 class Search:
     """Holds the best plan so far and its lower bounds, both valid whenever the meter interrupts."""
 
@@ -36,6 +43,10 @@ class Search:
         self._settled = 0
         self._relaxations: list[Relaxation] = []
         self._dives, self._dive_work = 0, 0.0
+
+    @property
+    def finding(self) -> Finding:
+        return Finding(self.plan, self.score, list(self.bounds))
 
     @property
     def open_measure(self) -> int | None:

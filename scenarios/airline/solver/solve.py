@@ -3,18 +3,18 @@
 import math
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 
 from scenarios.airline.domain.case import Journey
 from scenarios.airline.domain.measures import INCONVENIENCE
 from scenarios.airline.solver.components import Component, split
-from scenarios.airline.solver.effort import QUICK, ROUGH, THOROUGH, Effort, pursue, wait_for
+from scenarios.airline.solver.effort import QUICK, ROUGH, THOROUGH, Effort, pursue
+from scenarios.airline.solver.head_start import HeadStart
 from scenarios.airline.solver.meter import Meter, SolverClock
 from scenarios.airline.solver.model import Model
 from scenarios.airline.solver.plans import deal, standing_allotment, top_up, total_score
 from scenarios.airline.solver.problem import Problem, Solution, Staffing
-from scenarios.airline.solver.search import Search
+from scenarios.airline.solver.search import Finding, Search
 from society.ledger.claims import Score
 from society.ledger.holdings import total
 
@@ -44,44 +44,38 @@ def solve(
 
 
 class Solver:
-    """The searches for one problem. They touch nothing but their own arrays, so they can start early, on a thread."""
+    """The searches for one problem. They touch nothing but their own arrays, so they can start early, elsewhere."""
 
     def __init__(self, problem: Problem, effort: Effort = THOROUGH, *, afresh: bool, is_timed: bool = False) -> None:
         self._start, self._effort = _emptied(problem) if afresh else problem, effort
         self._jobs = [_Job(self._start, component) for component in split(self._start)]
         self._searches, self._width = [job.search for job in self._jobs], len(problem.scoring.names)
-        self._head_start: Future[None] | None = None
-        self._should_stop: Callable[[], bool] = lambda: False
+        self._head_start: HeadStart | None = None
         for job in self._jobs:
             meter = job.search.meter
             meter.usual = effort.allowance(len(job.search.program.upper), job.parties)
             meter.most = math.inf if is_timed else meter.usual
 
     def start_searching(self) -> None:
-        clock, pool = SolverClock(should_stop=lambda: self._should_stop()), ThreadPoolExecutor(1, "head-start")
-        self._head_start = pool.submit(pursue, self._searches, self._effort, clock)
-        pool.shutdown(wait=False)
+        self._head_start = HeadStart(self._searches, self._effort)
 
     def search(self, clock: SolverClock, on_progress: Callable[[Score, Sequence[int | None]], None]) -> None:
-        def tell_progress() -> None:
-            searches = self._searches
-            has_plans = all(search.plan is not None or list(search.score) <= search.bounds for search in searches)
-            score = total((search.score for search in searches), self._width)
-            on_progress(score, _gaps(searches, self._width) if has_plans else ())
+        def tell_progress(findings: Sequence[Finding]) -> None:
+            has_plans = all(each.plan is not None or list(each.score) <= each.bounds for each in findings)
+            score = total((each.score for each in findings), self._width)
+            on_progress(score, _gaps(findings, self._width) if has_plans else ())
 
-        if self._head_start is None:
-            return pursue(self._searches, self._effort, clock, tell_progress)
-        self._should_stop = lambda: not clock.left()
-        try:
-            return wait_for([self._head_start], tell_progress)
-        finally:
-            self._should_stop = lambda: True
+        if self._head_start and (findings := self._head_start.findings(clock, tell_progress)):
+            for search, finding in zip(self._searches, findings, strict=True):
+                search.plan, search.score, search.bounds = finding
+        else:
+            pursue(self._searches, self._effort, clock, lambda: tell_progress([s.finding for s in self._searches]))
 
     def conclude(self, problem: Problem) -> Solution:
         """`problem` is the one that it began with, though the standing plan may have changed if it began afresh."""
         journeys = [demand.standing for demand in problem.demands]
         staffed = [staffing for job in self._jobs for staffing in job.conclude(problem, journeys)]
-        return Solution(journeys, staffed, _gaps(self._searches, self._width))
+        return Solution(journeys, staffed, _gaps([search.finding for search in self._searches], self._width))
 
 
 def _emptied(problem: Problem) -> Problem:
@@ -123,7 +117,7 @@ class _Job:
         return flying if len(flying) == len(needed) else [each for each in chosen if each.flight in needed]
 
 
-def _gaps(searches: list[Search], measures: int) -> list[int | None]:
+def _gaps(searches: Sequence[Finding], measures: int) -> list[int | None]:
     """A bound supposes that the measures before it are optimal, so after the first gap only a zero is certain."""
     gaps: list[int | None] = []
     for measure in range(measures):
