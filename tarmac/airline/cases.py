@@ -80,8 +80,15 @@ def roster_for(plan: Plan, folder: CaseFolder, keys: Keys, kept: UserData | None
         others = {name for booking in bookings for name in (booking.id, family_of(booking.id))}
         references |= _matching(others.difference(references.values()), wanted, facts.opened, keys)
     notes = dict(folder.notes)
-    present = set(map(booking_of, plan.world.parties))
-    for name, reference in (kept := kept or UserData()).references.items():
+    present, kept = set(map(booking_of, plan.world.parties)), kept or UserData()
+    if len(references) < len(wanted):  # The run may have first had a reference in another case of letters.
+        spelled = {b.id.casefold(): b.id for b in bookings}
+        spellings = {each for b in bookings for each in (b.id.upper(), b.id.lower()) if each != b.id}
+        spellings.update(each for each in kept.references.values() if each.casefold() in spelled)
+        unmatched = spelled.keys() - {each.casefold() for each in references.values()}
+        found = _matching((each for each in spellings if each.casefold() in unmatched), wanted, facts.opened, keys)
+        references |= {name: spelled[each.casefold()] for name, each in found.items()}
+    for name, reference in kept.references.items():
         if name not in present and name not in references:
             references[name], cells = reference, dict(zip(kept.columns, kept.notes.get(reference, ()), strict=False))
             notes.setdefault(reference, tuple(cells.get(column, "") for column in folder.columns))

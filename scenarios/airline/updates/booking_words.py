@@ -217,6 +217,8 @@ class OneBooking:
         now, trip, flown = world.terms.now, party.trip, party.flown + (party.fixed or ())
         origins = [world.flights[flight].origin for flight, _ in flown]
         flown = flown[: origins.index(airport)] if airport in origins else party.flown
+        if taken := (*party.booked[: party.kept], *dict(flown)):
+            self.said = replace(self.said, seen_after=self.said.seen_after | {taken[-1]: airport})
         times = {} if trip.start == airport or not (party.flown or party.kept) else {"ready": now, "waits_from": now}
         trip = replace(trip, start=airport, offset=typed.offset_at(world, airport, now), own=(), onward=(), **times)
         trip = replace(trip, ready=max(trip.ready, now), waits_from=max(trip.waits_from, now))

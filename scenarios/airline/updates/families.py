@@ -32,6 +32,7 @@ class Said(Struct, frozen=True, omit_defaults=True):
     needs: dict[str, bool] = {}  # Those of NEEDS that are added or taken away.
     codes: dict[str, bool] = {}  # The same, of those that the rulebook weighs.
     ready: dict[int, tuple[str, int]] = {}  # Where, and when.
+    seen_after: dict[str, str] = {}  # By flight: the airport where it stood next, wherever the flight landed.
     declined: dict[int, tuple[str, ...]] = {}
     last_decline: str = ""  # A digest of that command, so that a repeat does not decline the next journey too.
     accepted: dict[int, tuple[str, ...]] = {}

@@ -115,8 +115,8 @@ class PartyProgress:
         return dict(sorted(trips.items(), key=lambda item: places[item[0].booking.id]))
 
     def _recognised(self, booking: Booking, known: Mapping[int, Party]) -> list[BookedTrip]:
-        ended = self.said.get(booking.id, NOTHING_SAID).ended
-        return recognise_trips(booking, known, ended, self._so_far.flights, self._rules)
+        said = self.said.get(booking.id, NOTHING_SAID)
+        return recognise_trips(booking, known, said, self._so_far.flights, self._rules)
 
     def _is_no_later_than_planned(self, name: str, booked: BookedTrip) -> bool:
         """Whether it is ticketed on a flight that was as delayed when the plan chose it. That is no new delay."""

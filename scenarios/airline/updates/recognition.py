@@ -1,6 +1,6 @@
 """Knowing a booking's displaced trips again in a later snapshot, where they may be on other flights."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from msgspec.structs import replace
@@ -9,14 +9,14 @@ from scenarios.airline.domain.booked_trips import BookedTrip, booked_trips, divi
 from scenarios.airline.domain.case import Booking, Flight
 from scenarios.airline.domain.parties import Party
 from scenarios.airline.domain.rules import Rules
-from scenarios.airline.updates.families import Ended
+from scenarios.airline.updates.families import Said
 
 
 def recognise_trips(
-    booking: Booking, known: Mapping[int, Party], ended: Iterable[Ended], flights: Mapping[str, Flight], rules: Rules
+    booking: Booking, known: Mapping[int, Party], said: Said, flights: Mapping[str, Flight], rules: Rules
 ) -> list[BookedTrip]:
     """The booking's trips. Each that is known or ended keeps its number and ends, however its stays have changed."""
-    legs = _going_on_from_diversions([flights[flight] for flight in booking.flights], known.values(), rules)
+    legs = _as_travelled([flights[flight] for flight in booking.flights], known.values(), said, rules)
     found: dict[int, range] = {}
     for number in sorted(known, key=lambda number: (known[number].trip.due, number)):
         after = max((span.stop for span in found.values()), default=0)
@@ -24,7 +24,7 @@ def recognise_trips(
             found[number] = span
     if not found and len(known) == 1 and len(whole := divide(legs, booking.trip_starts, rules)) == 1:
         found = dict.fromkeys(known, whole[0])  # Its one trip now leads elsewhere.
-    for each in ended:
+    for each in said.ended:
         span = _exactly(each.booked, legs, range(len(legs)))
         if span and each.trip not in found and all(set(span).isdisjoint(other) for other in found.values()):
             found = dict(sorted([*found.items(), (each.trip, span)], key=lambda item: item[1].start))
@@ -39,16 +39,26 @@ def recognise_trips(
     return trips
 
 
-def _going_on_from_diversions(legs: list[Flight], known: Collection[Party], rules: Rules) -> tuple[Flight, ...]:
-    """Once a party is ticketed on from where it was diverted to, the diverted flight is a leg like any other."""
+def _as_travelled(legs: list[Flight], known: Collection[Party], said: Said, rules: Rules) -> tuple[Flight, ...]:
+    """Once a party is ticketed on from where it was diverted to, or seen, the flight before is a leg that led there."""
     for place, (leg, onward) in enumerate(pairwise(legs)):
-        for party in known if leg.diverted_to and rules.is_linked(leg.diverted_to, onward.origin) else ():
+        there = said.seen_after.get(leg.id, leg.lands_at)
+        if there != leg.lands_at and leg.status != "cancelled":
+            # The party has got there by itself, so the flight's delay can break no connection.
+            landed = replace(leg, destination=there, destination_offset=onward.origin_offset, delay=0)
+        elif leg.diverted_to and rules.is_linked(there, onward.origin):
+            landed = replace(leg, destination=there, destination_offset=leg.diverted_offset)
+        else:
+            continue
+        for party in known:
             was_on_it = leg.id in (*party.booked[: party.kept], *dict(party.flown))
             is_settled = party.was_rebooked and (party.status != "open" or party.cause != "diverted")
-            is_ticketed_on = is_settled or (leg.id, onward.id) not in pairwise(party.booked)
-            if was_on_it and is_ticketed_on and onward.origin != party.trip.destination:
-                there = {"destination": leg.diverted_to, "destination_offset": leg.diverted_offset, "diverted_to": ""}
-                legs[place] = replace(leg, status="scheduled", departs=min(leg.departs, rules.terms.now - 1), **there)
+            is_as_before = (leg.id, onward.id) in pairwise(party.booked) and _exactly(
+                party.booked, legs, range(len(legs))
+            )
+            if was_on_it and (is_settled or not is_as_before) and onward.origin != party.trip.destination:
+                departs = min(leg.departs, rules.terms.now - 1)
+                legs[place] = replace(landed, status="scheduled", departs=departs, diverted_to="")
     return tuple(legs)
 
 

@@ -1,5 +1,6 @@
 """Putting a snapshot, or changed rows, into the stored case."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import TypeVar
 
@@ -24,6 +25,7 @@ _WAY_OUT = "Give it a later `now`, or add --force if it is right."
 def take_snapshot(stored: StoredCase, sent: WholeCase, world: AirlineWorld) -> list[str]:
     """Gives in words what stays as a person said, though the snapshot has it otherwise."""
     had_case, columns = stored.exists, stored.heading.columns if stored.exists else ()
+    sent = _spelled_as_known(sent, stored) if had_case else sent
     # A case is named after its folder, and a copy in another folder is the same snapshot.
     terms = replace(sent.case.terms, name=world.terms.name)
     stored.replace_with(replace(sent, case=replace(sent.case, terms=terms)), world.facts.opened)
@@ -50,6 +52,27 @@ def take_snapshot(stored: StoredCase, sent: WholeCase, world: AirlineWorld) -> l
         for name, each in sorted(kept.items())
         if each.exported
     ]
+
+
+def _spelled_as_known(sent: WholeCase, stored: StoredCase) -> WholeCase:
+    """A reference that differs from one of the run's only in the case of its letters is that one, if no other is."""
+    known, bookings = stored.families.all(), sent.case.bookings
+    strangers = {each.id: family for each in bookings if (family := family_of(each.id)) not in known}
+    alike = stored.families.alike(strangers.values())
+    spellings = Counter(name.casefold() for name in alike)
+    only = {name.casefold(): name for name in alike if spellings[name.casefold()] == 1}
+    meant = {
+        reference: only[family.casefold()] + reference.removeprefix(family)
+        for reference, family in strangers.items()
+        if family.casefold() in only
+    }
+    if not meant:
+        return sent
+    claimants = Counter(meant.get(each.id, each.id) for each in bookings)
+    meant = {reference: name for reference, name in meant.items() if claimants[name] == 1}
+    bookings = tuple(replace(each, id=meant[each.id]) if each.id in meant else each for each in bookings)
+    notes = {meant.get(reference, reference): cells for reference, cells in sent.notes.items()}
+    return replace(sent, case=replace(sent.case, bookings=bookings), notes=notes)
 
 
 def _sold(family: Family | None) -> set[tuple[str, str, int]]:

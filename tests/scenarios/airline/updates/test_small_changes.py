@@ -291,3 +291,53 @@ def test_a_party_that_loses_its_journey_is_on_its_own_flights_if_they_work(word,
         run.flight("SLOW", delay=90)
     run.flight("F1", **word)
     assert run.plan == {"ANY": "SLOW"}
+
+
+ONWARD = case(
+    flight("IN", "12:30", route="ZZZ-AAA"),
+    flight("F1", "15:00"),
+    flight("F2", "18:00", 1),
+    flight("F3", "21:00", 1),
+    flight("SPARE", "23:00", route="BBB-CCC"),
+    booking("ANY", flights="IN F1"),
+)
+
+
+@pytest.mark.parametrize("news", [{"divert": "BBB"}, {"divert": "BBB", "delay": 15}])
+@pytest.mark.parametrize(("now", "wanted"), [("14:00", "ticketed"), ("18:30", "flown")])
+def test_a_diverted_party_that_was_seen_elsewhere_is_ticketed_on_from_there(news, now, wanted):
+    run = opened(ONWARD)
+    assert run.flight("IN", "12:50", **news) is None
+    assert run.booking("ANY", at="AAA", ready="16:00") is None
+    assert run.plan == {"ANY": "F2"}
+    run.flight("SPARE", now, delay=1)
+    ticketed = changed(ONWARD, ANY={"flights": ("IN", "F2")}, F2=seats(0))
+    for minute in ("1", "2"):
+        assert run.update(changed(ticketed, now=now[:-1] + minute)) is None
+        assert (run.plan, status(run, "ANY")) == ({"ANY": "F2"}, wanted)
+    if wanted == "flown":
+        assert "has already flown" in run.booking("ANY", handled=True)
+    else:
+        run.flight("F2", cancel=True)
+        assert run.plan == {"ANY": "F3"}
+
+
+def test_a_diverted_party_is_ticketed_on_though_only_its_last_flight_is_new():
+    legs = flight("MID", "15:00", route="AAA-CCC"), flight("C1", "17:00", route="CCC-DDD")
+    start = changed(ONWARD, *legs, flight("C2", "17:30", 1, "CCC-DDD"), booking("VIA", flights="IN MID C1"))
+    run = opened(start := changed(start, without=["ANY"]))
+    run.flight("IN", "12:50", divert="BBB")
+    run.flight("C1", cancel=True)
+    run.booking("VIA", at="AAA")
+    assert run.plan == {"VIA": "MID C2"}
+    run.update(changed(start, now="14:00", VIA={"flights": ("IN", "MID", "C2")}, C2=seats(0)))
+    assert (run.plan, status(run, "VIA")) == ({"VIA": "MID C2"}, "ticketed")
+
+
+def test_a_snapshot_may_spell_a_reference_in_another_case_of_letters():
+    run = opened(DAY)
+    run.booking("ANY", decline=True)
+    assert "lacks 1 displaced trip" in run.update(changed(DAY, now="12:10", without=["ANY"]))
+    stays_after_a_snapshot(run, changed(DAY, ANY={"id": "any"}), "12:20")
+    assert run.update(changed(DAY, booking("any"), now="12:30")) is None
+    assert run.plan == {"ANY": "F2", "any": "F1"}
