@@ -6,11 +6,13 @@ from itertools import islice
 
 import msgspec
 
+from scenarios.airline.domain.measures import is_served
 from scenarios.airline.domain.wording import count
 from scenarios.airline.ledger.facts import Update
 from scenarios.airline.results.journal import Turn, turns
 from scenarios.airline.results.plan import Plan
 from tarmac.airline.changes import CHANGE_COLUMNS, change_rows
+from tarmac.airline.offers import harm_in_words
 from tarmac.airline.roster import Roster
 
 
@@ -27,6 +29,19 @@ class PartyChange:
     reason: str
     old_rooms: str = ""
     new_rooms: str = ""
+    # The rest are not in changes.csv. They say how it now fares, unless it was dropped.
+    passengers: int = 0
+    category: str = ""  # Its class.
+    delay_minutes: int | None = None  # Against its first booking. None if it is unseated.
+    nights: int = 0
+    misses_deadline: bool = False
+
+    @property
+    def outlook(self) -> str:
+        """Who it is and what its new journey costs it, as `options` says them."""
+        delay, who = self.delay_minutes, f"{self.passengers} {self.category}"
+        harm = [] if delay is None else harm_in_words(delay, self.nights, misses_deadline=self.misses_deadline)
+        return ", ".join([who, *harm]) if self.category else ""
 
 
 @dataclass(frozen=True)
@@ -67,7 +82,19 @@ def changes_in(plan: Plan, numbers: Iterable[int], roster: Roster) -> Changes:
 
 
 def _rows(turn: Turn, roster: Roster) -> Iterator[PartyChange]:
+    placements = {roster.trip_of(move.parties[0]): move.placement for move in turn.moves}
     for row in change_rows(turn, roster):
         cells = dict(zip(CHANGE_COLUMNS, row, strict=True))
         del cells["amendment"], cells["log_entry"]
-        yield PartyChange(**cells)  # type: ignore[arg-type]
+        change = PartyChange(**cells)  # type: ignore[arg-type]
+        if placement := placements[change.booking, change.trip]:
+            trip, way = placement.party.trip, placement.way
+            change = replace(
+                change,
+                passengers=trip.passengers,
+                category=trip.category,
+                delay_minutes=way.delay,
+                nights=len(way.nights),
+                misses_deadline=way.is_seated and not is_served(trip, way.itinerary.route),
+            )
+        yield change

@@ -23,12 +23,18 @@ def offer_to(party: str, seating: Seating) -> Offer | None:
     facts = [
         stages_of(journey, route, trip.destination),
         seating.schedule(trip, route),
-        f"{duration(way.delay)} late" if way.delay else "on time",
-        *["after its deadline"] * is_late,
-        *[f"{count(len(way.nights), 'night')} on the way"] * bool(way.nights),
+        *harm_in_words(way.delay or 0, len(way.nights), misses_deadline=is_late),
     ]
     seats = flights_of(journey) or BY_GROUND, cabins_of(journey)
     return Offer(*seats, *seating.times(trip, route), way.delay or 0, len(way.nights), is_late, ", ".join(facts))
+
+
+def harm_in_words(delay: int, nights: int, *, misses_deadline: bool) -> list[str]:
+    return [
+        f"{duration(delay)} late" if delay else "on time",
+        *["after its deadline"] * misses_deadline,
+        *[f"{count(nights, 'night')} on the way"] * bool(nights),
+    ]
 
 
 def traveller(party: str, seating: Seating, roster: Roster) -> tuple[str, int, int, str]:

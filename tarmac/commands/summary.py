@@ -63,8 +63,9 @@ def _change_row(kind: str, change: "PartyChange") -> tuple[str, ...]:
         old, new = change.old_rooms or "no room", change.new_rooms or "no room"
     elif old == new != "unseated":
         old, new = f"{old} ({change.old_cabins})", f"{new} ({change.new_cabins})"
+    why = f"{change.reason} [{change.outlook}]" if kind == "moved" else change.reason
     name = change.booking if change.trip == 1 else f"{change.booking} (trip {change.trip})"
-    return f"  {kind}", name, {"added": new, "dropped": old}.get(kind, f"{old} -> {new}"), change.reason
+    return f"  {kind}", name, {"added": new, "dropped": old}.get(kind, f"{old} -> {new}"), why
 
 
 def _show_model(summary: Mapping[str, Any]) -> None:

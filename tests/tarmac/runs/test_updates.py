@@ -237,3 +237,13 @@ def test_a_replay_names_the_bookings_that_were_dropped(desk, tmp_path):
     assert here(Installation(tmp_path / "home"), *replay) == 0
     assert b"FIRST1" in changes
     assert (tmp_path / "again" / "changes.csv").read_bytes() == changes
+
+
+def test_a_preview_of_an_override_says_what_it_costs_whoever_gives_way(desk):
+    chair = booking("CHAIR1", 2, is_assisted=True, deadline="20:00")
+    desk.open(case(flight("F1", "14:00", 2), flight("F2", "31:00", 3), chair, booking("FIRST1")))
+    moved = desk("override", "FIRST1", "F1", reason="Funeral", dry_run=True).changes.moved
+    assert [each.outlook for each in moved] == [
+        "2 assistance, 18 h late, after its deadline, 1 night on the way",
+        "1 general, 1 h late",
+    ]
