@@ -8,6 +8,7 @@ import msgspec
 from sqlalchemy.exc import SQLAlchemyError
 
 from scenarios.airline.files.reader import CaseFolder
+from scenarios.airline.updates.families import family_of
 from scenarios.airline.updates.stored_case import HEADING, StoredCase, padded, store_opening
 from society.errors import BadInput
 from society.log.canonical import digest
@@ -23,6 +24,14 @@ from workers.home import Home
 
 ATTACHMENT = "roster/"
 MOST_WORDS = 6  # In one reference.
+_UNITS = r"[ap]\.?m|o'clock|h|hrs?|hours?|mins?|minutes?|days?|nights?|pax|passengers?|people|seats?|bags?|rooms?"
+_NO_QUANTITY = rf"(?![\w%]|[-:.,/]\d| (?:{_UNITS})\b)"
+_ANNOUNCED = re.compile(
+    r"(?P<word>(?:\b(?:booking|pnr|ref|reference|reservation|record|locator|confirmation)s?"
+    r"(?: (?:no|number|id))?|#)[\s.:=#('\"-]*)"
+    rf"(?P<numbers>\d+(?!\w|:\d)(?:\s*(?:,|&|,? and|,? or)\s*\d+{_NO_QUANTITY})*)",
+    re.IGNORECASE,
+)
 
 
 def open_with_case(
@@ -96,16 +105,28 @@ def kept_for_log(home: Home, verified: Verified) -> UserData | None:
 def possible_references(text: str) -> set[str]:
     """Each run of a few words, with and without the marks around it."""
     found = set()
-    for word in (r"\w+", r"\S+", r"[^\s,;:()]+"):
+    for word in (r"\w+", r"\d+", r"\S+", r"[^\s,;:()]+"):
         spans = [match.span() for match in re.finditer(word, text)]
         found |= {text[start:end] for n, (start, _) in enumerate(spans) for _, end in spans[n : n + MOST_WORDS]}
     return found | {each.rstrip(".!?") for each in found}
 
 
-def with_pseudonyms(text: str, references: Mapping[str, str]) -> str:
-    """For the log. A reference that is a bare short number stays: it cannot be told from a count or a time."""
+def with_pseudonyms(text: str, references: Mapping[str, str], about: str = "") -> str:
+    """For the log. `about` is the booking that the command names.
+
+    A reference that is a short number may as well be a count or a time, so it goes only where it must mean a booking.
+    """
     said = text.lower()
-    mentioned = [p for p, ref in references.items() if ref.lower() in said and (len(ref) > 4 or not ref.isdigit())]
+    numbers = {ref: party for party, ref in references.items() if len(ref) <= 4 and ref.isdigit()}
+    mentioned = [party for party, ref in references.items() if ref.lower() in said and ref not in numbers]
     for party in sorted(mentioned, key=lambda party: -len(references[party])):
         text = re.sub(rf"(?<!\w){re.escape(references[party])}(?!\w)", party, text, flags=re.IGNORECASE)
+
+    def announced(found: re.Match[str]) -> str:
+        hidden = re.sub(r"\d+", lambda number: numbers.get(number[0], number[0]), found["numbers"])
+        return found["word"] + " " * (found["word"][-1].isalpha() and hidden != found["numbers"]) + hidden
+
+    text = _ANNOUNCED.sub(announced, text) if numbers else text
+    if (own := family_of(about.strip())) in numbers:
+        text = re.sub(rf"(?<![\w$€£])(?<!\d[-:.,/]){own}{_NO_QUANTITY}", numbers[own], text, flags=re.IGNORECASE)
     return text

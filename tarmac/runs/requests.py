@@ -13,7 +13,7 @@ import msgspec
 from scenarios.airline.files.reader import read_case
 from scenarios.airline.ledger.facts import pseudonyms
 from scenarios.airline.scenario import Airline
-from scenarios.airline.updates.news import ChangedRows, News, Order, WholeCase, Word
+from scenarios.airline.updates.news import BookingWord, ChangedRows, News, Order, WholeCase, Word
 from scenarios.airline.updates.override import Override
 from scenarios.airline.updates.stored_case import NO_CASE, StoredCase
 from society.errors import BadInput
@@ -35,6 +35,7 @@ class Requests:
     by: str | None
     reason: str
     say: Callable[[str], None]
+    _about: str = ""  # The booking that the command names.
 
     def update(self, case: str, *, is_partial: bool, may_remove: bool, is_forced: bool) -> Request:
         self._require_open()
@@ -48,6 +49,7 @@ class Requests:
 
     def override(self, order: Order) -> Request:
         self._require_open()
+        self._about = order.booking
         if not self.reason.strip():
             raise BadInput("Say why, with --reason. It goes in the log.")
         if self._stored.exists or order.now:
@@ -61,6 +63,7 @@ class Requests:
 
     def news(self, word: Word, *, is_forced: bool = False) -> Request:
         self._require_open()
+        self._about = word.booking if isinstance(word, BookingWord | Order) else ""
         if is_forced:
             self.reason = f"forced: {self.reason}" if self.reason else "forced"
         rows = [new for _, new in word.bookings] if isinstance(word, ChangedRows) else []
@@ -121,14 +124,16 @@ class Requests:
             opened = opened_at(self.home.store.opening(self.run.id))
             known = list(kept_references(self.home.store, self.run.id).values())
             known += (each.id for each in self._base.case.bookings) if self._base else ()
-        named = pseudonyms((each for each in (*known, *sent) if each.lower() in said), opened, self.home.keys)
-        reason = with_pseudonyms(self.reason, references := {name: each for each, name in named.items()})
+        spelled = {each.lower() for each in known}  # The run keeps the spelling that it has.
+        known += (each for each in sent if each.lower() not in spelled)
+        named = pseudonyms((each for each in known if each.lower() in said), opened, self.home.keys)
+        reason = with_pseudonyms(self.reason, references := {name: each for each, name in named.items()}, self._about)
         return {name: each for name, each in references.items() if name in reason}
 
     def _request(self, kind: str, payload: object, mentions: dict[str, str] | None = None) -> Request:
         """Sent twice in a row it is one request. Later it is another, which changes nothing if it says nothing new."""
         content = msgspec.Raw(msgspec.json.encode(payload))
-        reason = with_pseudonyms(self.reason, self._mentions() if mentions is None else mentions)
+        reason = with_pseudonyms(self.reason, self._mentions() if mentions is None else mentions, self._about)
         who, why = (text.encode(errors="replace").decode() for text in (self.by or getpass.getuser(), reason))
         place = "" if kind == "close" else self.run.head.hash
         if kind in ("update", "override"):

@@ -1,5 +1,6 @@
 """Snapshots that are cut off or stale, changed rows, dry runs, and what a reason may give away."""
 
+import re
 import shutil
 from itertools import count
 
@@ -11,6 +12,7 @@ from scenarios.airline.domain.case import Hotel
 from society import BadInput
 from society.runtime.database import attachments
 from tarmac import RunService
+from tarmac.runs.references import with_pseudonyms
 from tests.scenarios.airline.cases import booking, case, changed, flight
 from tests.support import ROOT, Installation
 from tests.workers.harness import here
@@ -247,3 +249,30 @@ def test_a_preview_of_an_override_says_what_it_costs_whoever_gives_way(desk):
         "2 assistance, 18 h late, after its deadline, 1 night on the way",
         "1 general, 1 h late",
     ]
+
+
+@pytest.mark.parametrize(
+    ("typed", "logged"),
+    [
+        ("12 rang at 12:30, after 12 min, with 7 others", "A rang at 12:30, after 12 min, with 7 others"),
+        ("With booking 7, PNR: 1234, ref. 7, #1234, pnr7", "With booking B, PNR: C, ref. B, #C, pnr B"),
+        ("Bookings 7, 99 and 1234, 7 bags", "Bookings B, 99 and C, 7 bags"),
+        ("Booking 7:30, $12, 3.12, 12 pm, TM12, for 12.", "Booking 7:30, $12, 3.12, 12 pm, TM12, for A."),
+    ],
+)
+def test_a_short_number_is_hidden_where_it_means_a_booking(typed, logged):
+    assert with_pseudonyms(typed, {"A": "12", "B": "7", "C": "1234"}, about="12") == logged
+
+
+def test_a_reason_gives_away_no_short_number_that_is_a_reference(desk):
+    desk.open(changed(DAY, booking("12"), booking("1234", 1, "F2")))
+    told = desk("booking", "12", decline=True, reason="12 waits 12 min for PNR 1234")
+    assert re.search(r'"p\w+ waits 12 min for PNR p\w+"', told.files["log.jsonl"].decode())
+    assert "12 waits 12 min for PNR 1234" in told.changes.moved[0].reason
+
+
+def test_explain_finds_a_booking_that_a_snapshot_spells_in_another_case(desk, tmp_path):
+    desk.open(changed(DAY, FIRST1={"id": "First1"}), out=tmp_path / "out")
+    later = desk.saved(changed(DAY, now="12:10"))
+    assert plan(desk("update", later, reason="FIRST1 rang")) == {"First1": "F1"}
+    assert here(Installation(tmp_path / "home"), "explain", tmp_path / "out", "FIRST1", "--case", later) == 0
