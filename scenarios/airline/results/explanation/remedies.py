@@ -23,6 +23,7 @@ from scenarios.airline.ledger.world import AirlineWorld
 from scenarios.airline.results.explanation.edits import BookingEdits
 from scenarios.airline.results.explanation.prospects import BEYOND_THE_LIMIT, Prospect, Prospects
 from scenarios.airline.results.plan import unflown_seats
+from scenarios.airline.results.splits import best_parts
 from scenarios.airline.solver.allocation import optimise
 from society.ledger.claims import Allocation, Score
 from society.ledger.holdings import Holdings
@@ -106,13 +107,14 @@ class Remedies:
             yield LongerWait(ceil((route.arrives - edited.due) / 60), tuple(leg.id for leg in route.legs))
 
     def _split(self, edits: BookingEdits) -> Iterator[Remedy]:
-        trip, spare = self._trip, self._prospects.spare()
+        trip, prospects = self._trip, self._prospects
         is_plain = trip.category in ("general", "connection") and not (trip.is_minor or trip.is_assisted)
         if is_plain and not (edits.is_on_an_oversold_flight or edits.has_other_displaced_trips):
-            for size in range(trip.passengers - 1, 0, -1):
-                if journey := self._prospects.first_free(replace(trip, passengers=size), spare, self._party):
+            routes = self._world.routes(self._party, prospects.holdings.barred, trip)
+            flying = [route for route in routes if route.legs and prospects.flies(route.legs)]
+            for size, journey in best_parts(trip, flying, prospects.spare, self._world.scoring)[:1]:
+                if size < trip.passengers:
                     yield Split(size, tuple(flight for flight, _ in journey))
-                    return
 
     @cached_property
     def _given_up(self) -> Counter[Seat]:
