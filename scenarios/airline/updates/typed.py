@@ -7,14 +7,13 @@ from contextlib import contextmanager
 from scenarios.airline.domain.airports import find_airport, find_zone, zone_offset
 from scenarios.airline.domain.case import DAY
 from scenarios.airline.files.dates import parse_time
+from scenarios.airline.files.exports.flight_times import parse_clock
 from scenarios.airline.files.faults import BadCell
 from scenarios.airline.files.spelling import did_you_mean
 from scenarios.airline.files.times import ambiguous_date, on_local_clock, to_moment
 from scenarios.airline.ledger.world import AirlineWorld
 from scenarios.airline.updates.stored_case import StoredCase
 from society.errors import BadInput
-
-_TIME_OF_DAY = re.compile(r"([01]?\d|2[0-3]):([0-5]\d)")
 
 
 @contextmanager
@@ -38,9 +37,10 @@ def offset_at(world: AirlineWorld, airport: str, minute: int) -> int:
 def moment(option: str, text: str, world: AirlineWorld, airport: str) -> int:
     """With no offset it is on the airport's clock. With no date it is within the twelve hours after the run's `now`."""
     now = world.terms.now
-    if time_of_day := _TIME_OF_DAY.fullmatch(text.strip()):
+    is_bare = text.strip().isdigit() and len(text.strip()) < 4  # It may be an hour, or minutes.
+    if (clock := parse_clock(text)) and not (is_bare or clock.date or clock.zone or clock.days):
         offset = offset_at(world, airport, now)
-        ahead = (60 * int(time_of_day[1]) + int(time_of_day[2]) - now - offset) % DAY
+        ahead = (clock.since_midnight.seconds // 60 - now - offset) % DAY
         if ahead > DAY // 2:
             raise BadInput(f"{option}: {text} at {airport} is not within 12 hours after the run's clock. Add the date.")
         return now + ahead + offset - offset_at(world, airport, now + ahead)
@@ -73,7 +73,9 @@ def flight_named(typed: str, world: AirlineWorld) -> str:
     if len(alike) > 1:
         raise BadInput(f"{typed!r} may be {' or '.join(alike[:8])}. Give the whole id.")
     if not alike:
-        hint = did_you_mean(typed, world.flights)
+        number = re.compile(rf"([a-z]{{2,3}}|[a-z]\d|\d[a-z]) ?0*{re.escape(folded.lstrip('0'))}(-.*)?", re.IGNORECASE)
+        numbered = " or ".join([name for name in world.flights if number.fullmatch(name)][:8])
+        hint = f"Did you mean {numbered}? " if numbered else did_you_mean(typed, world.flights)
         raise BadInput(f"There is no flight {typed!r} in this run. {hint}Use the ids in flights.csv.")
     return alike[0]
 

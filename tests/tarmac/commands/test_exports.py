@@ -4,7 +4,8 @@ import shutil
 
 import pytest
 
-from tests.support import ROOT, rows
+from tests.support import ROOT, Installation, rows
+from tests.workers.harness import here
 
 EXAMPLE = ROOT / "examples" / "carrier-exports"
 pytestmark = pytest.mark.slow
@@ -39,3 +40,11 @@ def test_a_run_keeps_its_description_for_partial_and_later_exports(tarmac, tmp_p
     inventory.write_text("\n".join(lines).replace("14:10,Scheduled", "14:10,Cancelled"))
     tarmac("update", "zz", later)
     assert plan()["PRTC43"] == "ZZ105-14MAR"
+
+
+def test_init_does_not_call_a_column_unmapped_that_is_read_by_its_title(tmp_path):
+    flights, bookings = tmp_path / "board.csv", tmp_path / "pnrs.csv"
+    flights.write_text("Flight No,From,To,STD,STA,Status\nPX200,ATL,LGA,2026-07-14 15:00,2026-07-14 17:15,CANX\n")
+    bookings.write_text("PNR,Name,Itinerary,Deadline\nKQ7T2A,Ada,PX200,2026-07-14 21:00\n")
+    assert here(Installation(tmp_path / "home"), "init", tmp_path / "case", "--from", flights, bookings) == 0
+    assert "# Read by its own title: Deadline\n# Not mapped: Name\n" in (tmp_path / "case" / "case.toml").read_text()

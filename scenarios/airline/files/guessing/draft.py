@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 from glob import escape
 from typing import NamedTuple
 
+from scenarios.airline.files.description import LAYOUTS
 from scenarios.airline.files.guessing.profiles import Column, Export
 from scenarios.airline.files.layout import OPEN
 
@@ -72,7 +73,11 @@ def write_description(
         place |= {"sheet": Guess(draft.export.sheet)} if draft.export.sheet else {}
         lines += _section(name, place | draft.settings)
         lines += _section(f"{name}.columns", draft.columns)
-        if others := [column.title for column in draft.export.columns if column not in draft.used]:
+        left = [column.title for column in draft.export.columns if column not in draft.used]
+        own = dict(zip(left, LAYOUTS[name].names(left), strict=True))
+        if read := [title for title in left if own[title] and own[title] not in draft.columns]:
+            lines.append(_comment(f"Read by its own title: {', '.join(read)}"))
+        if others := [title for title in left if title not in read]:
             lines.append(_comment(f"Not mapped: {', '.join(others)}"))
     for column, guesses in values.items():
         lines += _section(f"values.{column}", guesses)

@@ -8,7 +8,7 @@ from scenarios.airline.scenario import Airline
 from scenarios.airline.updates.news import FlightWord, News
 from society.scenario.procedure import Request
 from society.scenario.records import Records
-from tests.scenarios.airline.cases import Steered, booking, case, changed, flight
+from tests.scenarios.airline.cases import Steered, at, booking, case, changed, flight
 from tests.support import KEYS
 
 DAY = case(flight("F1", "14:00", 2), flight("F2", "18:00", 4), booking("ANY"), booking("CALM", 2, "F1"))
@@ -341,3 +341,15 @@ def test_a_snapshot_may_spell_a_reference_in_another_case_of_letters():
     stays_after_a_snapshot(run, changed(DAY, ANY={"id": "any"}), "12:20")
     assert run.update(changed(DAY, booking("any"), now="12:30")) is None
     assert run.plan == {"ANY": "F2", "any": "F1"}
+
+
+@pytest.mark.parametrize("typed", ["2:10pm", "2:10 P.M.", "1410", "14:10", "14h10"])
+def test_a_time_of_day_may_be_typed_as_people_write_it(typed):
+    run = opened(DAY)
+    assert run.tell(FlightWord("F2", delay=5, now=typed)) is None
+    assert run.state.holdings.world.terms.now == at("14:10")
+
+
+def test_a_flights_number_without_its_airline_gets_a_suggestion():
+    run = opened(changed(DAY, flight("PX101", "15:00"), flight("PX1101", "16:00")))
+    assert "Did you mean PX101? " in run.flight("101", delay=5)
