@@ -30,7 +30,7 @@ from tarmac.airline.overrides import pseudonym_of
 from tarmac.airline.roster import Roster
 from tarmac.airline.verdicts import rulings_at_stake
 from tarmac.outputs.choices import Options, WaitingRuling
-from tarmac.runs.references import kept_references
+from tarmac.runs.references import kept_for_log, kept_references
 from tarmac.runs.requests import Requests
 from tarmac.runs.trust import own_keys, read_log
 from workers.home import Home
@@ -140,12 +140,14 @@ def explain_from_log(
             return told
         raise BadInput(f"The log has no trip {trip} of that booking. Check the number against plan.csv.")
     folder, keys = airline_case(case, plan.opening.settings.seed), own_keys(verified, home)
-    roster, pseudonym = roster_for(plan, folder, keys), booking
+    roster = roster_for(plan, folder, keys, kept_for_log(home, verified) if plan.updates else None)
+    pseudonym = booking
     if booking not in known:
         # One that has been dropped is in no later snapshot, and is known by its pseudonym alone.
         typed = pseudonyms([booking, booking.upper()], plan.world.facts.opened, keys)
         booking = next((each for each in typed if typed[each] in known), None) or _as_in_the_case(booking, folder)
-        pseudonym = pseudonyms([booking], plan.world.facts.opened, keys)[booking]
+        matched = {reference: name for name, reference in roster.references.items()}
+        pseudonym = matched.get(booking) or pseudonyms([booking], plan.world.facts.opened, keys)[booking]
         roster = replace(roster, references={**roster.references, pseudonym: booking})
     told = explain_booking(Answers(plan, roster), pseudonym, trip, folder.case)
     return told or [undisturbed(_as_in_the_case(roster.reference_of(pseudonym), folder), trip, folder.case)]

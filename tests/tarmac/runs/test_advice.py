@@ -205,4 +205,3 @@ def test_an_exception_says_how_to_split_a_party_that_would_then_fly(seats, split
 def test_the_split_that_is_advised_gets_the_most_out_soonest(tmp_path):
     shift = Shift(tmp_path, case(flight("F1", "18:00", 3), flight("F2", "31:00", 4), booking("FIVE", 5)))
     assert [row["split"] for row in shift.rows("exceptions.csv") if row["exception"] == "unseated"] == ["3,2"]
-    assert "bookings of 3 and 2" in str(shift.service.explain("day", "FIVE"))

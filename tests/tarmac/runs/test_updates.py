@@ -271,8 +271,9 @@ def test_a_reason_gives_away_no_short_number_that_is_a_reference(desk):
     assert "12 waits 12 min for PNR 1234" in told.changes.moved[0].reason
 
 
-def test_explain_finds_a_booking_that_a_snapshot_spells_in_another_case(desk, tmp_path):
+def test_explain_finds_a_booking_that_a_snapshot_spells_in_another_case(desk, tmp_path, capsys):
     desk.open(changed(DAY, FIRST1={"id": "First1"}), out=tmp_path / "out")
     later = desk.saved(changed(DAY, now="12:10"))
     assert plan(desk("update", later, reason="FIRST1 rang")) == {"First1": "F1"}
     assert here(Installation(tmp_path / "home"), "explain", tmp_path / "out", "FIRST1", "--case", later) == 0
+    assert capsys.readouterr().out.startswith("FIRST1: planned")
