@@ -250,7 +250,7 @@ def _engine(url: str | URL) -> Engine:
     sa.event.listen(engine, "connect", lambda connection, _: connection.execute("PRAGMA synchronous=FULL"))
     if (file := _file_of(address.database)) and not address.query.get("uri"):
         _in_files.add(engine)
-        with suppress(OSError):  # It holds booking references. If it cannot be made, SQLite says so.
+        with suppress(OSError):  # It holds what users would keep private. If it cannot be made, SQLite says so.
             Path(file).touch(mode=0o600, exist_ok=False)
     return engine
 
