@@ -9,7 +9,8 @@ from typing import Any, Self
 
 from sqlalchemy import Engine, select
 
-from society.runtime.database import inbox, meta, runs, schema
+from society.runtime.database import attachments, inbox, meta, runs, schema
+from society.runtime.stored_state import LABEL, STATE
 from tarmac.outputs.folder import LAST
 from tarmac.outputs.manifest import MANIFEST
 from tarmac.runs.dispatch import LAST_CHANGE
@@ -56,6 +57,8 @@ class State:
             for name, rows in self.tables.items()
         }
         tables[inbox.name] = [row for row in tables[inbox.name] if row["state"] == "waiting"]
+        # A cache, whose bytes follow the history of a process. The logs that are written from it must still agree.
+        tables[attachments.name] = [row for row in tables[attachments.name] if row["name"] not in (STATE, LABEL)]
         for row in tables[runs.name]:
             row["options"] = json.loads(row["options"]) | {LAST_CHANGE: None}
         return tables | {name: (_timeless(name, content), mode) for name, (content, mode) in self.files.items()}

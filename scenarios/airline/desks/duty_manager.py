@@ -24,7 +24,7 @@ BYSTANDERS_PER_ROUND = 200
 MANY_PARTIES = 1_000  # With more there are hundreds of disputes, and none is worth solving exactly.
 SOLVED_PER_ROUND = 10  # Of those. The rest are settled among the desks' positions, since the sweep solves them all.
 # What is kept back from a time limit, to sign the plan and write the outputs.
-SECONDS_TO_FINISH, SECONDS_PER_PARTY = 0.5, 6e-5
+SECONDS_TO_FINISH, SECONDS_PER_PARTY = 1.0, 6e-5
 _HEAD_STARTS: WeakKeyDictionary[AirlineWorld, Any] = WeakKeyDictionary()  # The solver that is at work on each.
 
 
@@ -86,8 +86,10 @@ class DutyManager(Mediator):
         self._say(f"sweep, so far: {next(news, 'searching').replace('_', ' ')}")
 
     def _seconds_left(self, share: float = 1) -> float | None:
-        to_finish = SECONDS_TO_FINISH + SECONDS_PER_PARTY * len(self._world.parties)
-        return None if self._deadline is None else share * max(0.0, self._deadline - to_finish - time.time())
+        if self._deadline is None:
+            return None
+        left, to_finish = self._deadline - time.time(), SECONDS_TO_FINISH + SECONDS_PER_PARTY * len(self._world.parties)
+        return share * max(0.0, left - to_finish, left / 4)
 
     def _concerned(self, contests: Sequence[Contest], holdings: Holdings) -> dict[str, None]:
         """The parties in a dispute and, as far as the bound allows, all who hold what could serve them."""
