@@ -89,7 +89,9 @@ class DutyManager(Mediator):
         if self._deadline is None:
             return None
         left, to_finish = self._deadline - time.time(), SECONDS_TO_FINISH + SECONDS_PER_PARTY * len(self._world.parties)
-        return share * max(0.0, left - to_finish, left / 4)
+        if share < 1:  # A dispute gets time only while the sweep has plenty.
+            return share * left if left > 3 * to_finish else 0
+        return max(0.0, left - to_finish, left / 4)
 
     def _concerned(self, contests: Sequence[Contest], holdings: Holdings) -> dict[str, None]:
         """The parties in a dispute and, as far as the bound allows, all who hold what could serve them."""
