@@ -23,6 +23,7 @@ class Says:
     calls: list = field(default_factory=list)  # Pairs of a name and arguments: a dict, or raw text.
     finish: str | None = "auto"
     headers: dict = field(default_factory=dict)
+    odds: dict | None = None  # First tokens and their log-probabilities, given if they are asked for.
 
 
 @dataclass
@@ -72,6 +73,7 @@ def broken_rule(body):
         "JSON mode is not supported while thinking": thinks and mode,
         "messages must contain the word json": mode == "json_object" and "json" not in text.lower(),
         "this model has no structured output": mode and body["model"] == "qwen3.7-max",
+        "Range of top_logprobs should be [0, 5]": body.get("top_logprobs", 0) > 5,
         "max_tokens must be sent": "max_tokens" not in body,
         "thinking_budget must be sent": thinks and "thinking_budget" not in body,
     }
@@ -182,6 +184,9 @@ class StandIn:
         finish = ("tool_calls" if calls else "stop") if says.finish == "auto" else says.finish
         message = {"role": "assistant", "content": says.text, "tool_calls": calls or None}
         choices = [{"index": 0, "message": message, "finish_reason": finish}]
+        if says.odds and body.get("logprobs"):
+            top = [{"token": token, "logprob": logprob} for token, logprob in says.odds.items()]
+            choices[0]["logprobs"] = {"content": [top[0] | {"top_logprobs": top}]}
         return {"id": "chat", "object": "chat.completion", "model": "stand-in", "choices": choices, "usage": usage}
 
     def _embed(self):

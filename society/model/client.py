@@ -1,5 +1,6 @@
 """The one client for any OpenAI-compatible server."""
 
+import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -60,7 +61,14 @@ class Client:
         if question.thinks:  # Some models think only when streamed, and a long call that is not may be cut off.
             with api.chat.completions.create(**known, stream=True, stream_options={"include_usage": True}) as stream:
                 return read_completion(chunk.to_dict(warnings=False) for chunk in stream)
-        response = api.chat.completions.with_raw_response.create(**known)
+        try:
+            response = api.chat.completions.with_raw_response.create(**known)
+        except openai.APIStatusError as error:
+            if "logprobs" not in rest or not re.search("log.?prob", str(error.body), re.IGNORECASE):
+                raise
+            # Some servers refuse what others ignore. A refusal is not billed, and the answer's text will do.
+            known["extra_body"] = {key: value for key, value in rest.items() if not key.endswith("logprobs")}
+            response = api.chat.completions.with_raw_response.create(**known)
         reply = read_completion([msgspec.json.decode(response.content)])
         is_partial = response.headers.get("x-dashscope-partialresponse", "").lower() == "true"
         return msgspec.structs.replace(reply, fault=CUT_OFF) if is_partial else reply

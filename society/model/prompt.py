@@ -12,6 +12,7 @@ from society.model.question import Reply, Unusable
 from society.model.settings import Models
 
 MOST_CALLS = 200
+MOST_ODDS = 5  # DashScope refuses a higher `top_logprobs`.
 
 Answer = TypeVar("Answer", bound=BaseModel)
 
@@ -26,6 +27,8 @@ class Prompt:
     tools: Mapping[str, type[BaseModel]] = field(default_factory=dict)
     answer: type[BaseModel] | None = None  # The prompt's own text must show its shape, and say "JSON".
     max_tokens: int | None = None
+    examples: Sequence[tuple[str, str]] = ()  # Questions and answers, shown as earlier turns. They are stable too.
+    wants_odds: bool = False  # The likeliest answer, with `Reply.odds` where the server gives them.
 
 
 class _Untitled(GenerateJsonSchema):
@@ -51,6 +54,13 @@ def request_for(prompt: Prompt, models: Models, seed: int) -> dict[str, Any]:
         "seed": seed % 2**31,
         "max_tokens": min(models.max_tokens, prompt.max_tokens or models.max_tokens),
     }
+    request["messages"][1:1] = (
+        {"role": role, "content": text}
+        for example in prompt.examples
+        for role, text in zip(("user", "assistant"), example, strict=True)
+    )
+    if prompt.wants_odds:
+        request |= {"temperature": 0.0, "logprobs": True, "top_logprobs": MOST_ODDS}
     if models.dialect == "dashscope":
         request |= {"enable_thinking": thinks} | ({"thinking_budget": models.thinking_budget} if thinks else {})
     else:

@@ -42,6 +42,7 @@ class Reply(Struct, frozen=True):
     model: str = ""  # As the server names it.
     server: str = ""
     usage: Usage | None = None
+    odds: tuple[tuple[str, float], ...] = ()  # The likeliest first tokens, with their log-probabilities, if given.
 
 
 BLOCKED = Reply(fault="The service's moderation blocked it.", is_blocked=True, usage=Usage())

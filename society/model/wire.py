@@ -49,7 +49,22 @@ class _Message(Struct):
     tool_calls: list[_Call] | None = None
 
 
+class _Token(Struct):
+    token: str = ""
+    logprob: float | None = None  # llama.cpp writes null for minus infinity.
+    top_logprobs: "list[_Token] | None" = None
+
+
+class _Logprobs(Struct):
+    content: list[_Token] | None = None
+
+    def of_first_word(self) -> tuple[tuple[str, float], ...]:
+        first = next((each for each in self.content or () if each.token.strip()), _Token())
+        return tuple((each.token, each.logprob) for each in first.top_logprobs or () if each.logprob is not None)
+
+
 class _Choice(Struct):
+    logprobs: _Logprobs | None = None
     message: _Message | None = None
     delta: _Message | None = None
     finish_reason: str | None = None
@@ -75,12 +90,13 @@ class _Embeddings(Struct):
 def read_completion(parts: Iterable[Any]) -> Reply:
     """From a whole completion, or from the chunks of a streamed one. Raises msgspec.ValidationError."""
     text, calls = [], dict[int, list[str]]()
-    finish, model, usage = None, "", None
+    finish, model, usage, logprobs = None, "", None, None
     for part in (msgspec.convert(part, _Completion) for part in parts):
         model, usage = part.model or model, part.usage or usage
         for choice in part.choices[:1]:
             message = choice.message or choice.delta or _Message()
             finish = choice.finish_reason or finish
+            logprobs = logprobs or choice.logprobs
             text.append(message.content or "")
             for place, call in enumerate(message.tool_calls or ()):
                 pieces = calls.setdefault(place if choice.message or call.index is None else call.index, ["", ""])
@@ -93,6 +109,7 @@ def read_completion(parts: Iterable[Any]) -> Reply:
         is_blocked=finish == "content_filter",
         model=model,
         usage=usage.counted() if usage else None,
+        odds=logprobs.of_first_word() if logprobs else (),
     )
 
 
