@@ -24,3 +24,22 @@ def page(browser):
     yield page
     page.close()
     assert errors == []
+
+
+@pytest.fixture
+def show(page, tmp_path):
+    """Opens the report of anything that has a run's `files`."""
+
+    def open_report(run):
+        (tmp_path / "report.html").write_bytes(run.files["report.html"])
+        page.goto((tmp_path / "report.html").as_uri())
+        return page
+
+    return open_report
+
+
+def cells(rows):
+    """The text of a locator's table rows."""
+    return rows.evaluate_all(
+        "rows => rows.map(row => [...row.cells].map(cell => cell.innerText.replace(/\\s+/g, ' ').trim()))"
+    )

@@ -35,9 +35,9 @@ class AirlinePresenter(Presenter):
             "rooms.csv": rooms_csv(answers),
             "extras.csv": extras_csv(plan),
             "exceptions.csv": tables.exceptions_csv(),
-            "report.html": report_html(answers, sheet, tables, verified.entries, summary),
-        }
-        return Outputs(summary, files | bulletin_files(answers))
+        } | bulletin_files(answers)
+        report = report_html(answers, sheet, tables, verified.entries, summary, files.get("changes.csv", b""))
+        return Outputs(summary, files | {"report.html": report})
 
     def headline(self, summary: Mapping[str, Any]) -> list[tuple[str, str]]:
         def figure(measure: str) -> str:

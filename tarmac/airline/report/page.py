@@ -1,151 +1,138 @@
-"""The report, and its first half: the outcome, and what to act on."""
+"""The report. Its long lists are drawn in the browser, from `board`, and the rest here."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from operator import itemgetter
 from pathlib import Path
-from typing import Any
-
-from msgspec.structs import asdict
+from typing import Any, NamedTuple
 
 from scenarios.airline.domain.clock import duration, evening_of, wall_time
 from scenarios.airline.domain.wording import CAUSES, trips_of_bookings
-from scenarios.airline.results.exceptions import ACTIONS, KINDS
 from scenarios.airline.results.plan import Plan
-from scenarios.airline.results.seating import Tallies, Tally
+from scenarios.airline.results.seating import Tallies
 from society.log.chain import Entry
 from tarmac.airline.answers import Answers
+from tarmac.airline.report.board import board_json
+from tarmac.airline.report.flights import flight_table
 from tarmac.airline.report.proceedings import Proceedings
-from tarmac.airline.report.search import search_index
-from tarmac.airline.roster import Roster
+from tarmac.airline.report.sides import sides_of_rulings
 from tarmac.airline.sheet import Sheet
 from tarmac.airline.tables import Tables
 from tarmac.outputs.page import render_page
 
-EXCEPTIONS_LISTED = 100
-NOTES_LISTED = 3
-TONES = dict.fromkeys(("approval", "oversold", "unseated", "late", "minor overnight"), "bad")  # Others warn.
+TEMPLATES = Path(__file__).parent / "templates"
+LISTED_WITHOUT_SCRIPTS = 25
 
 
 def report_html(
-    answers: Answers, sheet: Sheet, tables: Tables, entries: Sequence[Entry], summary: Mapping[str, Any]
+    answers: Answers,
+    sheet: Sheet,
+    tables: Tables,
+    entries: Sequence[Entry],
+    summary: Mapping[str, Any],
+    changes_csv: bytes,
 ) -> bytes:
-    plan, proceedings = answers.plan, Proceedings(answers, entries)
-    counts, tallies = Counter[str](), sheet.tallies()
-    for place, number in Counter(map(itemgetter(1), tables.exceptions)).items():
-        counts[tables.matters[place].kind] += number
-    return render_page(
-        Path(__file__).parent / "report.html",
+    plan, proceedings, tallies = answers.plan, Proceedings(answers, entries), sheet.tallies()
+    board = board_json(
+        *(answers, sheet, tables),
+        flights=flight_table(plan, tallies),
+        hotels={hotel.id: hotel.airport for hotel in plan.world.hotels.values()},
+        changes=changes_csv.decode("utf-8-sig"),
+        sides=sides_of_rulings(plan, answers.roster, proceedings.gap),
+        status=summary["status"],
+    )
+    groups = _groups(tallies)
+    first = ((tables.trip_in(row)[0], tables.matters[n]) for row, n in tables.exceptions[:LISTED_WITHOUT_SCRIPTS])
+    page = render_page(
+        TEMPLATES / "report.html",
         summary=summary,
-        now=_now(plan, tallies),
+        now=_now(plan, groups),
         is_settled=plan.is_settled,
-        waiting=answers.waiting,
         whose=trips_of_bookings(summary["trips"], summary["bookings"]),
         is_proven=plan.is_proven,
         budget=None if plan.world.terms.hotel_budget is None else plan.world.terms.hotel_budget / 100,
-        kinds=[(kind, counts[kind], TONES.get(kind, "warn")) for kind in KINDS if counts[kind]],
-        exceptions=list(_exceptions(tables, answers.roster)),
-        classes=list(_classes(plan, tallies)),
-        causes=list(_causes(tallies)),
-        flights=list(_flights(plan, tallies)),
+        most_urgent=[(booking, matter.kind, matter.reason) for booking, matter in first],
+        classes=list(_classes(plan, groups)),
+        causes=list(_causes(groups)),
         transfers=list(_transfers(plan, tallies)),
         hotels=list(_hotels(plan)),
         timeline=list(proceedings.timeline()),
         rulings=list(proceedings.rulings()),
         desks=list(proceedings.credibility()),
-        index=search_index(sheet, answers.roster),
     )
+    # Megabytes of data need not pass through the template. Nothing of a user's can end like this, being escaped.
+    before, mark, after = page.rpartition(b'<script id="board" type="application/json">')
+    return b"".join([before, mark, board, after])
 
 
-def _now(plan: Plan, tallies: Tallies) -> str:
+class _Group(NamedTuple):
+    """Trips that the tables of outcomes need not tell apart."""
+
+    category: str
+    cause: str
+    start: str
+    has_failed: bool
+    is_on_own_flights: bool
+    is_seated: bool
+    trips: int
+    passengers: int
+    minutes: int  # Of delay, for all their passengers.
+
+
+def _groups(tallies: Tallies) -> list[_Group]:
+    sums: dict[tuple[str, str, str, bool, bool, bool], list[int]] = defaultdict(lambda: [0, 0, 0])
+    for number, each in tallies:
+        key = each.category, each.cause, each.start, each.has_failed, each.is_on_own_flights, each.delay is not None
+        figures = sums[key]
+        figures[0] += number
+        figures[1] += number * each.passengers
+        figures[2] += number * each.passengers * (each.delay or 0)
+    return [_Group(*key, *figures) for key, figures in sums.items()]
+
+
+def _now(plan: Plan, groups: list[_Group]) -> str:
     """On the clock of the airport where the most passengers stand."""
     standing: Counter[str] = Counter()
-    for number, each in tallies:
-        standing[each.start] += number * each.passengers
+    for each in groups:
+        standing[each.start] += each.passengers
     if not standing:
         return f"{wall_time(plan.world.terms.now, 0)} UTC"
     airport = max(sorted(standing), key=standing.__getitem__)
     return f"{wall_time(plan.world.terms.now, plan.offset_at(airport, plan.world.terms.now))} {airport} time"
 
 
-def _exceptions(tables: Tables, roster: Roster) -> Iterator[dict[str, object]]:
-    for row, place in tables.exceptions[:EXCEPTIONS_LISTED]:
-        (booking, number), matter = tables.trip_in(row), tables.matters[place]
-        yield asdict(matter) | {
-            "booking": booking,
-            "trip": number,
-            "notes": [note for note in roster.notes_on(booking) if note.strip()][:NOTES_LISTED],
-            "class": matter.category,
-            "tone": TONES.get(matter.kind, "warn"),
-            "action": ACTIONS[matter.kind],
-        }
-
-
-def _classes(plan: Plan, tallies: Tallies) -> Iterator[dict[str, object]]:
-    by_class: dict[str, list[tuple[int, Tally]]] = defaultdict(list)
-    for number, each in tallies:
-        by_class[each.category].append((number * each.passengers, each))
+def _classes(plan: Plan, groups: list[_Group]) -> Iterator[dict[str, object]]:
     for category in (*plan.world.rulebook.class_order, "general"):
-        if members := by_class[category]:
-            flying = [(passengers, each) for passengers, each in members if each.delay is not None]
-            displaced, seated = (sum(map(itemgetter(0), some)) for some in (members, flying))
-            minutes = sum(passengers * (each.delay or 0) for passengers, each in flying)
+        if members := [each for each in groups if each.category == category]:
+            seated = sum(each.passengers for each in members if each.is_seated)
             yield {
                 "name": category,
-                "displaced": displaced,
+                "displaced": sum(each.passengers for each in members),
                 "seated": seated,
-                "late": sum(passengers for passengers, each in flying if each.has_failed),
-                "delay": duration(round(minutes / seated)) if seated else "",
+                "late": sum(each.passengers for each in members if each.is_seated and each.has_failed),
+                "delay": duration(round(sum(each.minutes for each in members) / seated)) if seated else "",
             }
 
 
-def _causes(tallies: Tallies) -> Iterator[dict[str, object]]:
+def _causes(groups: list[_Group]) -> Iterator[dict[str, object]]:
     for cause in CAUSES:
-        if members := [pair for pair in tallies if pair[1].cause == cause]:
+        if members := [each for each in groups if each.cause == cause]:
             yield {
                 "name": cause,
-                "trips": sum(map(itemgetter(0), members)),
-                "displaced": sum([number * each.passengers for number, each in members]),
-                "kept": sum([number * each.passengers for number, each in members if each.is_on_own_flights]),
-                "unseated": sum([number * each.passengers for number, each in members if each.delay is None]),
+                "trips": sum(each.trips for each in members),
+                "displaced": sum(each.passengers for each in members),
+                "kept": sum(each.passengers for each in members if each.is_on_own_flights),
+                "unseated": sum(each.passengers for each in members if not each.is_seated),
             }
 
 
 def _transfers(plan: Plan, tallies: Tallies) -> Iterator[dict[str, object]]:
     riding: Counter[tuple[str, str]] = Counter()
-    for number, each in tallies:
+    for number, each in tallies if plan.world.facts.network.ground else ():
         for transfer in each.transfers if each.is_moved else ():
             riding[transfer] += number * each.passengers
     for (origin, destination), passengers in sorted(riding.items(), key=lambda item: (-item[1], item[0])):
         minutes = plan.world.rules.ground_from(origin)[destination]
         yield {"route": f"{origin} to {destination}", "takes": duration(minutes), "passengers": passengers}
-
-
-def _flights(plan: Plan, tallies: Tallies) -> Iterator[dict[str, object]]:
-    """Every extra, then each flight that the plan puts anyone on."""
-    taken: Counter[str] = Counter()
-    protected: Counter[str] = Counter()
-    kept: Counter[str] = Counter()  # By late parties, for whom these seats were never free.
-    for number, each in tallies:
-        for leg in each.flights if each.is_on_own_flights or each.is_moved else ():
-            (taken if each.is_moved else kept)[leg] += number * each.passengers
-            if each.is_moved and each.category != "general":
-                protected[leg] += number * each.passengers
-    staffed, world = {staffing.flight: staffing for staffing in plan.extras}, plan.world
-    shown = [flight for flight in world.flights.values() if flight.id in taken or flight.id in world.extras]
-    for flight in sorted(shown, key=lambda flight: (flight.id not in world.extras, flight.departs)):
-        staffing = staffed.get(flight.id)
-        yield {
-            "id": flight.id,
-            "route": f"{flight.origin} to {flight.destination}",
-            "departs": wall_time(flight.departs, flight.origin_offset),
-            "seats": sum(max(0, seats) for seats in flight.free) - kept[flight.id],
-            "taken": taken[flight.id],
-            "protected": protected[flight.id],
-            "is_extra": flight.id in world.extras,
-            "staffing": f"crew {staffing.crew}, gate {staffing.gate}" if staffing else "",
-            "why_not": plan.why_grounded(flight)[1] if flight.id in world.extras and not staffing else "",
-        }
 
 
 def _hotels(plan: Plan) -> Iterator[dict[str, object]]:

@@ -1,20 +1,19 @@
 """The report's second half: how the plan was reached."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from scenarios.airline.domain.clock import evening_of
 from scenarios.airline.domain.wording import count, listed
 from scenarios.airline.ledger import names
 from scenarios.airline.results.exceptions import describe
-from society.ledger.claims import Allocation, Claim, Score
+from society.ledger.claims import Claim, Score
 from society.log.chain import Entry
 from society.negotiation.entries import Checkpoint, Rejection, Ruling, Verdict
 from tarmac.airline.answers import Answers
+from tarmac.airline.report.sides import resources_of
 from tarmac.airline.report.wait_for import wait_for_graph
 
-CHANGES_LISTED = 8
-REFERRALS_LISTED = 3
 AMENDMENTS_TOLD = 20  # The latest, so that the page does not grow all day.
 
 
@@ -24,22 +23,20 @@ class Proceedings:
         self._world, self._record = answers.plan.world, answers.plan.state.record
         self._untold = self._record.episodes[1:-AMENDMENTS_TOLD]
         # The entries of those amendments.
-        self._gap = (
-            range(self._untold[0].seq, self._record.episodes[-AMENDMENTS_TOLD].seq) if self._untold else range(0)
-        )
+        self.gap = range(self._untold[0].seq, self._record.episodes[-AMENDMENTS_TOLD].seq) if self._untold else range(0)
 
     def timeline(self) -> Iterator[dict[str, object]]:
         """One event for each round, sweep, verdict, amendment and upgrade, in the log's order."""
         amendments = {episode.seq: episode.amendment for episode in self._record.episodes}
-        rulings: list[Ruling] = []
+        rulings: dict[int, Ruling] = {}
         is_round = False
-        for entry in (*self._entries[: self._gap.start], *self._entries[self._gap.stop :]):
-            if self._untold and entry.seq == self._gap.stop:
-                text = "changes.csv has what they did, and `tarmac watch` shows their rounds and rulings."
+        for entry in (*self._entries[: self.gap.start], *self._entries[self.gap.stop :]):
+            if self._untold and entry.seq == self.gap.stop:
+                text = "Changes has what they did, and `tarmac watch` shows their rounds and rulings."
                 yield {"title": count(len(self._untold), "earlier amendment"), "text": text}
             is_round |= entry.kind == "commitments"
             if entry.kind == "ruling":
-                rulings.append(self._answers.plan.rulings[entry.seq])
+                rulings[entry.seq] = self._answers.plan.rulings[entry.seq]
             elif amendment := amendments.get(entry.seq):
                 yield self._by_a_person(f"{entry.kind.capitalize()} by {amendment.by}", amendment.reason)
             elif entry.kind == "verdict":
@@ -53,14 +50,14 @@ class Proceedings:
                 yield {"title": "Upgrade", "text": text}
             elif entry.kind == "checkpoint":
                 body = entry.read(Checkpoint)
-                event = self._round(body.round, rulings) if is_round else self._sweep(rulings)
-                yield event | self._score(body.score, entry.seq)
-                rulings, is_round = [], False
+                event = self._round(body.round, len(rulings)) if is_round else self._sweep(rulings.values())
+                yield event | self._score(body.score, entry.seq) | {"rulings": list(rulings)}
+                rulings, is_round = {}, False
 
     def _by_a_person(self, title: str, reason: str) -> dict[str, object]:
         return {"title": title, "text": self._with_references(reason)}
 
-    def _round(self, number: int, rulings: list[Ruling]) -> dict[str, object]:
+    def _round(self, number: int, rulings: int) -> dict[str, object]:
         applied, deadlocks = self._record.applied[number - 1], self._record.deadlocks[number - 1].deadlocks
         cycles = sum(deadlock.cause == "cycle" for deadlock in deadlocks)
         happened = {
@@ -68,14 +65,15 @@ class Proceedings:
             "{} refused": (len(applied.refused), "claim"),
             "{} open": (len(applied.contests), "contest"),
             "{}" + f" ({count(cycles, 'cycle')})" * bool(cycles): (len(deadlocks), "deadlock"),
-            "{} signed": (len(rulings), "ruling"),
+            "{} signed": (rulings, "ruling"),
         }
         text = ", ".join(phrase.format(count(*what)) for phrase, what in happened.items() if what[0])
         wanted = {contest.claim.subject: contest.claim for contest in applied.contests}
         graph = wanted and wait_for_graph(applied.contests, deadlocks, lambda each: self._label(each, wanted.get(each)))
-        return {"title": f"Round {number}", "text": text or "No claim changes", "graph": graph, "waiting": len(wanted)}
+        title = {"title": f"Round {number}", "round": number}
+        return title | {"text": text or "No claim changes", "graph": graph, "waiting": len(wanted)}
 
-    def _sweep(self, rulings: list[Ruling]) -> dict[str, object]:
+    def _sweep(self, rulings: Iterable[Ruling]) -> dict[str, object]:
         changed = sum(len(ruling.allocation.subjects) for ruling in rulings)
         return {"title": "Closing sweep", "text": f"The Duty Manager changes {count(changed, 'claim')}"}
 
@@ -87,7 +85,7 @@ class Proceedings:
     def _label(self, subject: str, wanted: Claim | None) -> tuple[str, str, str]:
         party = self._world.parties.get(subject)
         about = f"{party.trip.passengers} {party.trip.category}" if party else ""
-        return self._name(subject), about, f"wants {_resources(wanted)}" if wanted else ""
+        return self._name(subject), about, f"wants {resources_of(wanted)}" if wanted else ""
 
     def _name(self, subject: str) -> str:
         kind, _, name = subject.partition(":")
@@ -101,46 +99,29 @@ class Proceedings:
         return self._answers.roster.with_references(text)
 
     def rulings(self) -> Iterator[dict[str, object]]:
-        """Sweeps first, since they have the last word."""
+        """Sweeps first, since they have the last word, but last if they change nothing."""
         rulebook, name_of = self._world.rulebook, self._answers.roster.name_of
-        told = (each for each in self._record.rulings if each[0].seq not in self._gap)
-        for entry, ruling in sorted(told, key=lambda each: each[1].dispute is not None):
-            over = listed([self._name(subject) for subject in self._answers.plan.dispute_in(ruling).contests], 4)
+        told = (each for each in self._record.rulings if each[0].seq not in self.gap)
+        for entry, ruling in sorted(told, key=lambda each: _rank(each[1])):
+            dispute = self._answers.plan.dispute_in(ruling)
+            over = listed([self._name(subject) for subject in dispute.contests], 4)
             yield {
                 "seq": entry.seq,
+                "round": ruling.round if over else 0,
                 "title": f"Round {ruling.round}, on {over}" if over else "Closing sweep",
                 "reason": self._with_references(ruling.reason),
-                "changes": self._changes(ruling.allocation),
-                "rejected": [self._rejection(ruling, rejection) for rejection in ruling.rejected],
+                "papers": [(paper.desk, self._with_references(paper.argument)) for paper in dispute.papers],
+                "rejected": list(map(self._cited, ruling.rejected)),
                 "cites": ", ".join(dict.fromkeys(rejection.citation for rejection in ruling.rejected)),
-                "referrals": [describe(each, rulebook, name_of) for each in ruling.referrals[:REFERRALS_LISTED]],
-                "more_referrals": max(0, len(ruling.referrals) - REFERRALS_LISTED),
+                "referrals": [describe(each, rulebook, name_of) for each in ruling.referrals],
                 "hash": entry.hash,
                 "signature": entry.sig,
             }
 
-    def _changes(self, allocation: Allocation) -> str:
-        said = [self._gain(claim) for claim in allocation.grant[:CHANGES_LISTED]]
-        said += [
-            f"the claim for {self._name(each)} is withdrawn" for each in allocation.revoke[: CHANGES_LISTED - len(said)]
-        ]
-        unsaid = len(allocation.grant) + len(allocation.revoke) - len(said)
-        return "; ".join(said + [f"and {unsaid:,} more"] * bool(unsaid)) or "None"
-
-    def _gain(self, claim: Claim) -> str:
-        return f"{self._name(claim.subject)} {'is at' if claim.kind == names.ROOM else 'gets'} {_resources(claim)}"
-
-    def _rejection(self, ruling: Ruling, rejection: Rejection) -> dict[str, object]:
-        papers = self._answers.plan.dispute_in(ruling).papers
-        argument = next((paper.argument for paper in papers if paper.desk == rejection.desk), "")
+    def _cited(self, rejection: Rejection) -> dict[str, object]:
         passage = self._world.rulebook.passages[rejection.citation]
-        return {
-            "desk": rejection.desk or "the plan as it stood",
-            "argument": self._with_references(argument),
-            "citation": rejection.citation,
-            "source": passage.source,
-            "text": passage.text,
-        }
+        desk = rejection.desk or "the plan as it stood"
+        return {"desk": desk, "citation": rejection.citation, "source": passage.source, "text": passage.text}
 
     def credibility(self) -> Iterator[dict[str, object]]:
         state = self._answers.plan.state
@@ -150,11 +131,5 @@ class Proceedings:
             yield {"name": desk, "won": won, "lost": lost, "opening": state.charter.balance, "balance": balance}
 
 
-def _resources(claim: Claim) -> str:
-    if claim.kind == names.ROOM:
-        return names.room_of(claim)[2]
-    if names.BY_GROUND in claim.wants:
-        return "a ground transfer"
-    if claim.kind == names.JOURNEY:
-        return " + ".join(names.seat_named(resource)[0] for resource in claim.wants)
-    return " + ".join(names.bare(resource) for resource in claim.wants)
+def _rank(ruling: Ruling) -> int:
+    return 1 if ruling.dispute is not None else 0 if ruling.allocation.grant or ruling.allocation.revoke else 2

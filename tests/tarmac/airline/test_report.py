@@ -1,3 +1,4 @@
+# ruff: noqa: F811
 import json
 import re
 
@@ -10,7 +11,7 @@ from scenarios.airline.generators import GENERATORS
 from society.ledger.claims import Claim, Contest
 from society.negotiation.deadlock import DeadlockDetector
 from tarmac.airline.report.wait_for import wait_for_graph
-from tests.browser import browser, page  # noqa: F401
+from tests.browser import browser, page, show  # noqa: F401
 from tests.rendered import Rendered
 from tests.scenarios.airline.cases import booking, case, flight
 from tests.scenarios.airline.models.scripts import diligent
@@ -25,16 +26,6 @@ def run():
     return Rendered(hub_small(), ("name", "phone"), {"GGG777": ("Zoë Müller", "+1 555 0100")})
 
 
-@pytest.fixture
-def show(page, tmp_path):  # noqa: F811
-    def open_report(run):
-        (tmp_path / "report.html").write_bytes(run.files["report.html"])
-        page.goto((tmp_path / "report.html").as_uri())
-        return page
-
-    return open_report
-
-
 def test_it_leads_with_the_outcome_and_the_exceptions_and_asks_for_nothing_else(run, show):
     report, requests = show(run), []
     report.on("request", lambda request: requests.append(request.url))
@@ -42,7 +33,7 @@ def test_it_leads_with_the_outcome_and_the_exceptions_and_asks_for_nothing_else(
     assert requests == [report.url]
     expect(report.locator("#outcome b")).to_have_text(["28", "25", "3", "0", "3"])
     expect(report.locator("#exceptions [data-find]")).to_have_text(["GGG777", "MMM222"])
-    assert report.locator("main > section").evaluate_all("all => all.map(each => each.id)") == [
+    assert report.locator("section:visible").evaluate_all("all => all.map(each => each.id)") == [
         *("find", "exceptions", "flights", "classes", "causes", "hotels", "rounds", "rulings", "credibility", "bill")
     ]
     expect(report.locator("#flights tr", has_text="TM902")).to_contain_text("duty limit")
@@ -69,7 +60,7 @@ def test_the_search_works_by_keyboard(run, show):
         report.keyboard.press("Enter")
         expect(cards).to_contain_text(bookings)
         expect(cards).to_have_count(len(bookings))
-    expect(report.get_by_role("status")).to_contain_text("No displaced booking matches")
+    expect(report.get_by_role("status")).to_contain_text("only bookings that were displaced")
     report.locator("#exceptions [data-find=GGG777]").press("Enter")
     for text in ("Zoë Müller", "Runway Lodge", "14 CFR Part 260", "Find seats on another airline"):
         expect(cards).to_contain_text(text)
@@ -117,14 +108,17 @@ def test_a_long_result_comes_a_few_at_a_time(show):
     report = show(Rendered(GENERATORS["storm-dfw"](0)))
     report.fill("#query", "dfw")
     expect(report.locator("article")).to_have_count(10)
-    report.get_by_role("button", name="Show more").click()
-    expect(report.locator("article")).to_have_count(20)
+    first = report.locator("article h3").all_inner_texts()
+    report.locator("#find").get_by_role("button", name="Next page").click()
+    expect(report.locator("#find .extent")).to_contain_text("11 to 20 of")
+    assert set(first).isdisjoint(report.locator("article h3").all_inner_texts())
 
 
 def test_it_fits_a_phone_and_prints_without_its_controls(run, show):
     report = show(run)
     report.set_viewport_size({"width": 360, "height": 700})
     report.fill("#query", "GGG")
+    expect(report.locator("article")).to_have_count(1)
     assert report.evaluate("document.documentElement.scrollWidth") == 360
     report.fill("#query", "")
     report.emulate_media(media="print")
@@ -168,8 +162,14 @@ def test_a_run_with_a_model_shows_its_bill(tmp_path):
         assert text in bill
 
 
-def test_a_day_on_which_nobody_is_displaced_has_a_report():
-    assert b"nobody needs rebooking" in Rendered(replace(hub_small(), bookings=())).files["report.html"]
+def test_a_day_on_which_nobody_is_displaced_has_a_report(show):
+    expect(show(Rendered(replace(hub_small(), bookings=()))).locator("#exceptions")).to_contain_text("nobody needs")
+
+
+def test_without_scripts_it_still_has_the_outcome_and_the_most_urgent(run, browser):
+    with browser.new_context(java_script_enabled=False) as context:
+        (report := context.new_page()).set_content(run.files["report.html"].decode())
+        assert report.locator("#exceptions li b").all_inner_texts() == ["GGG777", "MMM222"]
 
 
 def test_a_large_graph_shows_its_cycle_first():

@@ -86,4 +86,5 @@ def test_the_report_tells_of_the_first_plan_and_the_latest_amendments(tmp_path, 
     shift = Shift(tmp_path, HUB_SMALL)
     for minutes in (1, 2, 3):
         page = shift("flight", "TM24", delay=minutes, reason=f"News {minutes}").files["report.html"].decode()
-    assert [each in page for each in ("Round 1<", "2 earlier amendments", "News 2", "News 3")] == [1, 1, 0, 1]
+    rounds = page.partition('id="rounds"')[2].partition("</section>")[0]
+    assert [each in rounds for each in ("Round 1<", "2 earlier amendments", "News 2", "News 3")] == [1, 1, 0, 1]

@@ -1,0 +1,11 @@
+board = new Board(byId("board").textContent);
+byId("waiting").hidden = !board.waiting.length;
+byId("changes").hidden = !board.amendments.length;
+waiting.show(board.waiting);
+exceptions.show(range(board.exceptions.row.length));
+showChanges();
+showFlights();
+showResults();
+finish(document);
+if (location.hash) reveal(byId(location.hash.slice(1)));
+document.addEventListener("click", ({ target }) => reveal(byId(target.closest("a[href^='#entry-']")?.hash.slice(1))));
