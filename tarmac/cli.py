@@ -11,7 +11,7 @@ from typing import NoReturn
 import typer
 
 from society.errors import BadInput, Cause, SocietyError, Violation
-from tarmac.commands import amend, audit, backup, bench, cases, explain, run, serve, shift, status, watch
+from tarmac.commands import amend, audit, backup, bench, cases, desk, explain, run, serve, shift, status, watch
 from tarmac.commands.process import run_process
 from tarmac.commands.terminal import say
 
@@ -27,6 +27,7 @@ COMMANDS: tuple[Callable[..., None], ...] = (
     status.runs,
     status.status,
     watch.watch,
+    desk.desk,
     run.resume,
     amend.update,
     shift.flight,

@@ -1,8 +1,7 @@
 """What has happened to a booking since the run first saw it, also once it has left the plan."""
 
 from collections.abc import Iterator
-
-from msgspec import Struct
+from dataclasses import dataclass
 
 from scenarios.airline.domain.clock import evening_of
 from scenarios.airline.domain.parties import booking_of, trip_number
@@ -13,7 +12,8 @@ from tarmac.airline.changes import reason_for
 from tarmac.airline.roster import Roster
 
 
-class Happening(Struct):
+@dataclass(frozen=True)
+class Happening:
     amendment: int
     log_entry: int
     by: str  # Who sent the amendment. Empty for the first plan.

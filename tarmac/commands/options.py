@@ -32,6 +32,8 @@ TrustedKey = Annotated[
     Option("--key", metavar="HEX_OR_FILE", help="The public key to trust. By default, this installation's."),
 ]
 AllowOpen = Annotated[bool, Option("--allow-open", help="Accept a log that ends at a signed checkpoint.")]
+Host = Annotated[str, Option(metavar="ADDRESS", help="0.0.0.0 lets other machines in.")]
+Port = Annotated[int, Option(metavar="N", min=0, max=65_535, help="0 takes any that is free.")]
 TripNumber = Annotated[
     int | None, Option("--trip", metavar="N", min=1, help="Which of the booking's trips, as plan.csv numbers them.")
 ]

@@ -14,6 +14,12 @@ from tarmac.commands.terminal import say
 
 INTERRUPTED = 130
 GRACE_SECONDS = 1.2  # For the command to wind itself up.
+_grace = [GRACE_SECONDS]
+
+
+def allow_grace(seconds: float) -> None:
+    """For a command that has more to wind up."""
+    _grace.append(seconds)
 
 
 def run_process(command: Callable[[], int]) -> NoReturn:
@@ -34,7 +40,7 @@ def run_process(command: Callable[[], int]) -> NoReturn:
 def _leave_if_stuck(signals: socket.socket) -> None:
     while signals.recv(1)[0] not in (signal.SIGINT, signal.SIGTERM):
         pass
-    time.sleep(GRACE_SECONDS)
+    time.sleep(max(_grace))
     with suppress(OSError):
         say("Interrupted, and nothing is lost. To go on, run the same command.")
     _leave(INTERRUPTED)

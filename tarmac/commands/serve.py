@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Option
 
 from society.errors import BadInput
-from tarmac.commands.options import AllowOpen
+from tarmac.commands.options import AllowOpen, Host, Port
 from tarmac.commands.terminal import say
 
 
@@ -18,8 +18,8 @@ def serve(
     key: Annotated[
         str | None, Option(metavar="HEX_OR_FILE", help="The public key to trust. By default, the sample's.")
     ] = None,
-    host: Annotated[str, Option(metavar="ADDRESS", help="0.0.0.0 lets other machines in.")] = "127.0.0.1",
-    port: Annotated[int, Option(metavar="N", min=0, max=65_535, help="0 takes any that is free.")] = 8000,
+    host: Host = "127.0.0.1",
+    port: Port = 8000,
     max_mb: Annotated[int, Option(metavar="N", min=1, max=1000, help="The largest upload, in megabytes.")] = 30,
     allow_open: AllowOpen = False,
 ) -> None:
@@ -29,7 +29,7 @@ def serve(
     """
     from tarmac.runs.trust import given_key, log_file
     from tarmac.web.app import KEY_SHOWN, MEGABYTE, SAMPLE_KEY, SAMPLE_LOG, create_app
-    from tarmac.web.server import listen
+    from tarmac.web.server import Server
     from workers.home import Home
 
     if log and key is None:
@@ -37,8 +37,8 @@ def serve(
     own_log = log_file(log) if log else SAMPLE_LOG if key is None else None
     trusted = given_key(str(SAMPLE_KEY) if key is None else key, Home())
     app = create_app(own_log, trusted, max_mb * MEGABYTE, allow_open=allow_open)
-    server, urls = listen(app, host, port)
-    for url in urls:
+    server = Server(app, host, port)
+    for url in server.urls:
         say(f"Serving on {url}")
     say(f"It trusts the key {trusted[:KEY_SHOWN]}...{' of the sample run' * (key is None)}. Stop it with Ctrl+C.")
     with suppress(KeyboardInterrupt):

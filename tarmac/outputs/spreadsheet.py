@@ -1,5 +1,7 @@
 """CSV that a spreadsheet opens as text, whatever a user typed."""
 
+import csv
+import io
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -46,3 +48,12 @@ def join_rows(header: Sequence[str], rows: Iterable[str]) -> bytes:
 
 def to_csv(header: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:
     return join_rows(header, map(encode_cells, rows))
+
+
+def read_csv(content: bytes) -> list[list[str]]:
+    """A file of ours, without the apostrophes that `as_text` added."""
+    text = content.decode("utf-8-sig")
+    rows = list(csv.reader(io.StringIO(text, newline="")))
+    if any(f"'{start}" in text for start in (" ", *FORMULA_STARTS)):
+        return [[cell[1:] if cell[:1] == "'" and as_text(cell[1:]) == cell else cell for cell in row] for row in rows]
+    return rows

@@ -24,6 +24,7 @@ from tarmac.runs.results import Backup, Restored
 from workers.home import Home
 
 DATABASE, KEY = "tarmac.db", "signing.key"
+WORK = "desk/work/"  # What agents have taken, noted and done, which no log holds.
 
 
 @dataclass(frozen=True)
@@ -62,12 +63,16 @@ def back_up(home: Home, file: Path) -> Backup:
 def _check_superseded(file: Path, home: Home) -> None:
     with _unpacked(file, advice="Give a new file: this one would be lost.") as earlier:
         held = {run.id: run for run in home.store.runs()}
-        if earlier.key != home.keys.public or not all(_goes_on(home.store, held.get(r.id), r) for r in earlier.runs):
+        if earlier.key != home.keys.public or not all(
+            _goes_on(home.store, held.get(run.id), earlier.store, run) for run in earlier.runs
+        ):
             raise BadInput(f"The backup {file} holds a key or decisions that this installation lacks. Give a new file.")
 
 
-def _goes_on(store: Store, run: Run | None, earlier: Run) -> bool:
-    return run is not None and (run.head == earlier.head or store.has_passed(run, earlier.head))
+def _goes_on(store: Store, run: Run | None, earlier_store: Store, earlier: Run) -> bool:
+    if run is None or not (run.head == earlier.head or store.has_passed(run, earlier.head)):
+        return False
+    return earlier_store.attachments(run.id, WORK).items() <= store.attachments(run.id, WORK).items()
 
 
 def restore(home: Home, file: Path) -> Restored:
@@ -100,7 +105,7 @@ def restore(home: Home, file: Path) -> Restored:
 
 
 def _is_ahead(home: Home, run: Run, backup: Store, then: Run) -> bool:
-    return not _goes_on(backup, then, run) or bool(home.store.inbox(run.id))
+    return not _goes_on(backup, then, home.store, run) or bool(home.store.inbox(run.id))
 
 
 def _move(files: list[Path], kept: Path, home: Home) -> None:

@@ -1,1 +1,1 @@
-"""The verification service. It has a public key, and never a private one."""
+"""What is served over HTTP: the verification service, which never has a private key, and the desk."""

@@ -1,0 +1,46 @@
+"""What every route shares: the run that it serves, and how an answer is sent."""
+
+import gzip
+from functools import lru_cache
+from typing import Any
+
+from flask import Response, current_app, request
+from pydantic import BaseModel
+
+from tarmac.runs.desk.live_run import LiveRun
+
+LIVE_RUN = "tarmac.live_run"
+VERSION = "Tarmac-Version"
+
+
+def live_run() -> LiveRun:
+    run: LiveRun = current_app.extensions[LIVE_RUN]
+    return run
+
+
+def as_json(answer: BaseModel, status: int = 200) -> Response:
+    headers = {VERSION: version} if (version := getattr(answer, "version", None)) else {}
+    return Response(answer.model_dump_json(by_alias=True), status, headers, mimetype="application/json")
+
+
+def as_file(content: bytes, mimetype: str, tag: str) -> Response:
+    """One that is large, and that many ask for."""
+    response = Response(mimetype=mimetype, headers={"Vary": "Accept-Encoding"})
+    response.set_etag(tag)
+    if request.if_none_match.contains_weak(tag):
+        response.status_code = 304
+    elif request.accept_encodings["gzip"]:
+        response.data, response.content_encoding = _compressed(content), "gzip"
+    else:
+        response.data = content
+    return response
+
+
+@lru_cache(3)
+def _compressed(content: bytes) -> bytes:
+    return gzip.compress(content, compresslevel=1)
+
+
+def of_type(mimetype: str) -> dict[str, Any]:
+    """For openapi.json, an answer that is no JSON."""
+    return {"content": {mimetype: {"schema": {"type": "string"}}}}
