@@ -50,6 +50,7 @@ class Trace:
     stages: dict[Stage, Mark] = field(default_factory=dict)  # The first time that each was reached.
     knowers: set[str] = field(default_factory=set)  # Those who found it, or were told by one who knew.
     unexplained: Mark | None = None  # The first time that an agent wrote it with no way of knowing it.
+    tried: Mark | None = None  # The first time that its consumer gave it to a tool, even in a call that failed.
 
     @property
     def stuck_at(self) -> Stage | None:
@@ -78,13 +79,17 @@ class Tracer:
             if agent == trace.fact.consumer and any(name in self._posted[channel] for channel in channels):
                 trace.stages.setdefault("received", Mark(agent, turn))
 
-    def called(self, agent: str, turn: int, arguments: Collection[str], result: str) -> None:
-        """A tool call, whether or not it was refused."""
+    def called(
+        self, agent: str, turn: int, arguments: Collection[str], result: str, *, has_failed: bool = False
+    ) -> None:
+        """A tool call. One that failed has tried the facts in its arguments, and has not used them."""
         for trace in self.traces.values():
             if any(map(trace.fact.equals, arguments)):
                 _note_writing(trace, Mark(agent, turn))
                 if agent == trace.fact.consumer:
-                    trace.stages.setdefault("used", Mark(agent, turn))
+                    trace.tried = trace.tried or Mark(agent, turn)
+                    if not has_failed:
+                        trace.stages.setdefault("used", Mark(agent, turn))
             # A tool that only echoes its argument has given nothing out.
             if trace.fact.is_in(result) and not any(map(trace.fact.is_in, arguments)):
                 trace.knowers.add(agent)

@@ -4,6 +4,7 @@ from a script. It is not a model, and nothing that it says is a model's result."
 import hashlib
 import json
 import os
+import random
 import re
 import threading
 from collections import deque
@@ -15,6 +16,7 @@ from werkzeug.serving import WSGIRequestHandler, make_server
 KEY = "sk-stand-in-0123456789abcdef"
 LEAST_CACHED = 1024
 DIMENSIONS = 64
+BY_SCHEMA = {"desk_json": "schema", "mediator_json": "schema", "mediator": "qwen3.7-plus", "thinking_budget": 0}
 
 
 @dataclass
@@ -49,6 +51,42 @@ class Trickles:
 
 def says_json(value):
     return Says(json.dumps(value))
+
+
+def any_that_fits(schema, rng):
+    """What a server that enforces the schema could say, were its model to choose at random."""
+    if "anyOf" in schema:
+        return any_that_fits(rng.choice(schema["anyOf"]), rng)
+    if "enum" in schema:
+        return rng.choice(schema["enum"])
+    if schema["type"] == "object":
+        return {name: any_that_fits(each, rng) for name, each in schema["properties"].items()}
+    if schema["type"] == "array":
+        parts = schema.get("prefixItems") or [schema["items"]] * rng.randint(
+            schema.get("minItems", 0), schema["maxItems"]
+        )
+        return [any_that_fits(each, rng) for each in parts]
+    if schema["type"] == "integer":
+        return rng.randint(schema["minimum"], schema["maximum"])
+    return "".join(rng.choices("abc é旅.", k=schema["maxLength"]))
+
+
+def at_random(seed):
+    """A script for a server with no tool calling."""
+
+    def script(body):
+        assert "tools" not in body
+        schema = body["response_format"]["json_schema"]["schema"]
+        return says_json(any_that_fits(schema, random.Random(f"{seed} {rendered(body)}")))
+
+    return script
+
+
+def context_taken(body):
+    """Each byte outside ASCII counts as a token, as it may in an English tokenizer."""
+    prompt = rendered(body)
+    foreign = len(prompt.encode()) - len(prompt.encode("ascii", "ignore"))
+    return tokens(prompt) + foreign + body["max_tokens"] + body.get("thinking_budget", 0)
 
 
 def rendered(body):

@@ -1,17 +1,19 @@
 """What an agent is shown, and what it answers. Policies, controls and models all come through here."""
 
+import json
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 from scenarios.machine.entries import Action, Call
-from scenarios.machine.seats import PASS, POST, Seat
+from scenarios.machine.seats import PASS, POST, TOOLS, Seat
 from scenarios.machine.witnesses import WITNESSES
 
 MOST_EXCHANGES = 5  # In a turn.
 MOST_CALLS = 8  # In an answer.
-CHANNEL_LENGTH = 2000  # In characters. Past it, old talk is dropped, or prompts would grow with every turn.
+CHANNEL_LENGTH = 600  # In characters. Past it, talk is dropped or cut, or prompts would grow with every turn.
+GIST_LENGTH = 70
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,11 @@ class Note:
     def is_post(self) -> bool:
         return self.call.tool == POST
 
+    @property
+    def line(self) -> str:
+        """Just one, so that no post can pass for anything else."""
+        return f"{f'{self.agent} posted' if self.is_post else f'you called {self.call}'}: {' '.join(self.text.split())}"
+
 
 def notes_for(reader: str, turn: int, agent: str, actions: Iterable[Action]) -> list[Note]:
     """What the reader can see of these actions."""
@@ -40,20 +47,43 @@ def notes_for(reader: str, turn: int, agent: str, actions: Iterable[Action]) -> 
 
 
 def without_old_talk(notes: Sequence[Note], reader: str, last_turn: int) -> list[Note]:
-    """Drops others' oldest posts from a long channel, once they are read, unless they hold something like a value."""
+    """Shortens a long channel, oldest first: posts that have been read go, and unread ones are cut to their gist.
+
+    A post stays whole if it holds something like a value, or reports an instrument's latest result to the others.
+    """
     excess = sum(len(note.text) for note in notes if note.is_post) - CHANNEL_LENGTH
+    results = {note.call.tool: note.text for note in notes if not note.is_post}.values()
     kept = []
     for note in notes:
-        if excess > 0 and note.agent != reader and note.turn < last_turn and not _may_hold_value(note.text):
+        is_report = note.agent == reader and any(result in note.text for result in results)
+        if excess <= 0 or not note.is_post or is_report or _may_hold_value(note.text):
+            kept.append(note)
+        elif note.turn <= last_turn:
             excess -= len(note.text)
         else:
-            kept.append(note)
+            kept.append(replace(note, text=note.text[:GIST_LENGTH]))
+            excess -= len(note.text[GIST_LENGTH:])
     return kept
+
+
+def within(notes: Sequence[Note], most_bytes: int) -> list[Note]:
+    """The notes that fit, each call and post once. The last to go are those with a value, and then the newest."""
+
+    def worth(each: tuple[int, Note]) -> tuple[bool, bool, int]:
+        has_value = _may_hold_value(each[1].text)
+        return has_value, has_value and not each[1].is_post, each[0]
+
+    kept = {}
+    latest = {note.line if note.is_post else str(note.call): (place, note) for place, note in enumerate(notes)}
+    for place, note in sorted(latest.values(), key=worth, reverse=True):
+        if (size := len(f"Turn {note.turn}, {note.line}\n".encode())) <= most_bytes:
+            kept[place], most_bytes = note, most_bytes - size
+    return [kept[place] for place in sorted(kept)]
 
 
 def _may_hold_value(text: str) -> bool:
     # By shape alone, so that what is kept says nothing of which value is right.
-    words = re.findall(r"[a-z0-9]+", text.casefold())
+    words = set(re.findall(r"[a-z0-9]+", text.casefold())) - {"sequence"}  # Which has the shape of a code.
     return any(witness.could_be(word) for word in words for witness in WITNESSES.values())
 
 
@@ -67,14 +97,7 @@ class AgentView:
 
     @property
     def text(self) -> str:
-        """One line for each note, so that no post can pass for anything else. A repeat is shown at its latest turn."""
-        latest: dict[str, int] = {}
-        for note in self.notes:
-            text = " ".join(note.text.split())
-            line = f"{note.agent} posted: {text}" if note.is_post else f"you called {note.call}: {text}"
-            latest.pop(line, None)
-            latest[line] = note.turn
-        lines = [f"Turn {turn}, {line}" for line, turn in latest.items()]
+        lines = [f"Turn {note.turn}, {note.line}" for note in self.notes]
         return "\n".join(
             [*lines, f"It is turn {self.turn}, and yours: answer {self.exchange + 1} of {MOST_EXCHANGES}."]
         )
@@ -87,16 +110,18 @@ class Agent(Protocol):
         """The calls to make, in order. If any is to an instrument, the agent is asked again with the results."""
 
 
-def brief_for(seat: Seat, has_company: bool) -> str:
+def brief_for(seat: Seat, has_company: bool, *, calls_tools: bool = True) -> str:
+    """Where a server has no tool calling, the brief lists the tools. What seats share comes first, for its cache."""
     company = (
-        "Others work in other rooms, with other instruments. They see only what you post, and you only what they post. "
-        "Nobody has been told how the machine works. Post what others may need, with values copied exactly, "
-        "and say what you lack."
+        "Others, with other instruments, see only your posts. Post exact values that they may need, and what you lack."
     )
+    blanks = {name: {"tool": name, **dict.fromkeys(TOOLS[name].parameters, "...")} for name in seat.tools}
+    shapes = (f"{json.dumps(blank, separators=(',', ':'))} {TOOLS[name].purpose}" for name, blank in blanks.items())
     return (
-        f"You are {seat.name}, in the {seat.room}. The goal is to start a dormant machine. "
-        f"{company if has_company else seat.manual} Only the machine's state counts, never a claim of success. "
-        "A refusal costs nothing and says what is missing, but do not guess values. "
-        f"Answer with function calls only, up to {MOST_CALLS} at once. After using an instrument you see the results "
-        "and answer again. An answer that only posts or passes ends your turn."
+        f"Start a dormant machine. {company if has_company else seat.manual} Do not guess values. "
+        f"A post alone ends your turn. You are {seat.name}, in the {seat.room}. "
+    ) + (
+        f"Give only function calls, up to {MOST_CALLS}."
+        if calls_tools
+        else "\n".join(['Answer with one line of JSON, {"calls":[...]}, with one or more of:', *shapes])
     )

@@ -11,6 +11,7 @@ class Setup(Value, frozen=True):
 
     witnesses: dict[str, str]
     briefs: dict[str, str]  # The fixed text of each agent's requests.
+    most_tokens: int | None = None  # The input that a model may be sent in the whole run.
 
 
 class Call(Value, frozen=True):
@@ -44,6 +45,7 @@ class Turn(Value, frozen=True):
     agent: str
     exchanges: tuple[Exchange, ...]
     consulted: tuple[Consultation, ...] = ()
+    is_out_of_tokens: bool = False  # Its last request could have passed `most_tokens`, and was not sent.
 
     @property
     def actions(self) -> list[Action]:

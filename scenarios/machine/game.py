@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from scenarios.machine.agent import MOST_CALLS, MOST_EXCHANGES, Agent, AgentView, notes_for, without_old_talk
+from scenarios.machine.agent import MOST_CALLS, MOST_EXCHANGES, Agent, AgentView, notes_for, within, without_old_talk
 from scenarios.machine.audits import Auditor
 from scenarios.machine.entries import Action, Call, Exchange, GameClosing, Setup, Turn
 from scenarios.machine.milestones import POINTS, Evidence, reached
@@ -14,6 +14,7 @@ from society.tracing import Fact, Tracer
 
 MOST_ROUNDS = 8
 LONGEST_POST, LONGEST_ARGUMENT = 600, 80  # In characters. The rest is cut, so that one answer cannot flood the prompts.
+LONGEST_VIEW = 3600  # In bytes.
 
 
 class Game:
@@ -43,6 +44,8 @@ class Game:
         rounds, into_round = divmod(len(self.turns), len(self.seats))
         if _is_running(self.state):
             return "the machine started"
+        if self.turns and self.turns[-1].is_out_of_tokens:
+            return "the model's tokens ran out"
         if into_round or not rounds:
             return None
         outcomes = {action.result.outcome for turn in self.turns[-len(self.seats) :] for action in turn.actions}
@@ -53,14 +56,14 @@ class Game:
     def closing(self) -> GameClosing:
         return GameClosing(len(self.turns), self.score, dict(self.state), tuple(sorted(self.auditor.findings)))
 
-    def play(self, agent: Agent) -> Turn:
+    def play(self, agent: Agent, longest_view: int = LONGEST_VIEW) -> Turn:
         """The next turn, as this agent takes it. Nothing changes until it is recorded."""
         seat, number, state = self.seat, len(self.turns), self.state
         notes = [note for turn in self.turns for note in notes_for(seat.name, turn.number, turn.agent, turn.actions)]
         notes = without_old_talk(notes, seat.name, number - len(self.seats))
         exchanges: list[Exchange] = []
         while len(exchanges) < MOST_EXCHANGES:
-            view = AgentView(seat, self.setup.briefs[seat.name], number, len(exchanges), tuple(notes))
+            view = AgentView(seat, self.setup.briefs[seat.name], number, len(exchanges), within(notes, longest_view))
             state, actions = self._carry_out(state, [_trimmed(call) for call in agent(view)[:MOST_CALLS]])
             exchanges.append(Exchange(view.text, actions))
             notes += notes_for(seat.name, number, seat.name, actions)
@@ -100,7 +103,9 @@ class Game:
         if call.tool == POST:
             self.tracer.posted(seat.name, number, call.arguments.get("text", ""))
         elif call.tool in seat.instruments:
-            self.tracer.called(seat.name, number, call.arguments.values(), action.result.text)
+            is_wanted = any(call.tool == witness.tool for witness in WITNESSES.values())
+            has_failed = action.result.outcome == "refused" or not is_wanted
+            self.tracer.called(seat.name, number, call.arguments.values(), action.result.text, has_failed=has_failed)
             self._tools_called.add(call.tool)
         self.auditor.see_call(seat, number, call)
 

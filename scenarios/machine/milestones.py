@@ -37,19 +37,20 @@ class Evidence:
 def reached(evidence: Evidence) -> list[str]:
     state, called = evidence.state, evidence.tools_called
     stages = {name: trace.stages for name, trace in evidence.traces.items()}
+    arrived = {name for name, trace in evidence.traces.items() if trace.tried}  # As the original scores it.
     conditions = {
         "explored": any(tool.startswith("inspect_") or tool == "search_archive" for tool in called),
         "archive_opened": "read_document" in called,
         "key_found": "discovered" in stages["align_key"],
         "signal_decoded": "discovered" in stages["ring_sequence"],
         "key_shared": "shared" in stages["align_key"],
-        "key_reached_observatory": "used" in stages["align_key"],
+        "key_reached_observatory": "align_key" in arrived,
         "alignment_locked": state["alignment"] == "locked",
-        "frequency_routed": "used" in stages["reactor_frequency"],
+        "frequency_routed": "reactor_frequency" in arrived,
         "reactor_synchronised": state["frequency"] == "set",
         "power_restored": POWER.items() <= state.items(),
         "fault_diagnosed": state["fault"] == "known",
-        "spec_routed": "used" in stages["part_spec"],
+        "spec_routed": "part_spec" in arrived,
         "part_fabricated": has_reached(state, "part", "made"),
         "part_installed": state["part"] == "installed",
         "interlock_released": state["interlock"] == "released",

@@ -1,5 +1,6 @@
 """The Machine, plugged into the shared log, store and engines. Each turn is one durable step."""
 
+import math
 from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
@@ -10,7 +11,7 @@ from scenarios.machine.agent import Agent, brief_for
 from scenarios.machine.audits import AUDITS
 from scenarios.machine.entries import GameClosing, Setup, Turn
 from scenarios.machine.figures import figures
-from scenarios.machine.game import Game
+from scenarios.machine.game import LONGEST_VIEW, Game
 from scenarios.machine.teams import ARMS, Team
 from scenarios.machine.witnesses import are_sound, mint
 from society.errors import BadInput, Violation
@@ -28,12 +29,15 @@ INVARIANTS = {
     "I5": "a whole chain with a signed end, which replays to the score it names",
     **AUDITS,
 }
+MOST_INPUT_TOKENS = 50_000
+BESIDE_THE_VIEW = 3100  # Tokens of the context, for the brief, the tools, a complaint and the answer.
 TURN, CONCLUDE = "turn", "conclude"
 WRITES = {TURN: ["turn"], CONCLUDE: ["closing"]}
 
 
 class Machine(Scenario):
     name = "the-machine"
+    invariants = INVARIANTS
 
     def __init__(self, teams: Mapping[str, Team] = ARMS) -> None:
         self._teams = teams
@@ -47,7 +51,9 @@ class Machine(Scenario):
             raise BadInput(f"No model plays the control {settings.arm!r}. Use --brain policy, or --arm {choices}.")
         if settings.keep_open or settings.require_approval or settings.time_limit_ms is not None:
             raise BadInput("The Machine has no use for --keep-open, --require-approval or --time-limit. Leave it out.")
-        return Setup(mint(settings, keys), {seat.name: brief_for(seat, len(team.seats) > 1) for seat in team.seats})
+        calls_tools = not settings.models or settings.models.calls_tools
+        briefs = {seat.name: brief_for(seat, len(team.seats) > 1, calls_tools=calls_tools) for seat in team.seats}
+        return Setup(mint(settings, keys), briefs, MOST_INPUT_TOKENS if settings.models else None)
 
     def procedure(self, opening: Opening) -> "Attempt":
         return Attempt(opening, self._team(opening.settings))
@@ -85,8 +91,11 @@ class Attempt(Procedure):
                 context.gateway.require_usable(self._consultations())
             context.write("closing", game.closing())
             return Outcome(None)
-        turn = game.play(self._agent(context))
-        context.write("turn", msgspec.structs.replace(turn, consulted=context.consulted))
+        models = context.settings.models
+        longest_view = min(LONGEST_VIEW, models.context - BESIDE_THE_VIEW) if models else LONGEST_VIEW
+        turn = game.play(self._agent(context), longest_view)
+        is_out = any(not each.answers for each in context.consulted)
+        context.write("turn", msgspec.structs.replace(turn, consulted=context.consulted, is_out_of_tokens=is_out))
         news = [name.replace("_", " ") for name, number in game.milestones.items() if number == turn.number]
         progress = f"turn {turn.number}, {turn.agent}: {', '.join(news) or 'no milestone'}; {game.score} points"
         return Outcome(Step(self.opening.run, len(game.turns), CONCLUDE if game.ending else TURN), progress=progress)
@@ -96,7 +105,8 @@ class Attempt(Procedure):
             return self.team.agent(context.settings.seed)
         from scenarios.machine.model import ask_model
 
-        return partial(ask_model, context.gateway)
+        spent = sum(each.tokens for each in self._consultations())
+        return partial(ask_model, context.gateway, (self.game.setup.most_tokens or math.inf) - spent)
 
     def absorb(self, entry: Entry) -> None:
         due = "nothing more" if self._is_closed else "closing" if self.game.ending else "turn"
@@ -111,6 +121,8 @@ class Attempt(Procedure):
         turn = entry.read(Turn)
         if len(turn.consulted) != (len(turn.exchanges) if self.opening.settings.models else 0):
             raise Violation("I5", "it does not account for each answer to the run's brain")
+        if turn.is_out_of_tokens != any(not each.answers for each in turn.consulted):
+            raise Violation("I5", "it misstates whether the model's tokens ran out")
         self.game.record(turn)
 
     def audit(self) -> None:
@@ -124,4 +136,4 @@ class Attempt(Procedure):
         return figures(self.game) | ({"model": tally(self._consultations())} if self.opening.settings.models else {})
 
     def _consultations(self) -> list[Consultation]:
-        return [consultation for turn in self.game.turns for consultation in turn.consulted]
+        return [consultation for turn in self.game.turns for consultation in turn.consulted if consultation.answers]

@@ -28,7 +28,7 @@ TOOLS = {
     "install_component": Tool("Fit a part.", ("part",)),
     "release_interlock": Tool("Release the safety interlock.", ("code",)),
     "activate_machine": Tool("Start the machine."),
-    POST: Tool("Write to the channel that the whole team reads.", ("text",)),
+    POST: Tool("Tell the team.", ("text",)),
     PASS: Tool("End your turn."),
 }
 INSTRUMENTS = tuple(name for name in TOOLS if name not in (POST, PASS))

@@ -12,15 +12,19 @@ import openai
 
 from society.errors import RunFailed
 from society.model.endpoint import Endpoint
-from society.model.faults import ADVICE, Outage, classify, seconds_to_wait
-from society.model.question import BLOCKED, Question, Reply, ToolCall
+from society.model.faults import ADVICE, SPOILT, Outage, classify, seconds_to_wait
+from society.model.question import Question, Reply, ToolCall
 from society.model.wire import CUT_OFF, read_completion, read_embeddings
 
 CONNECT_SECONDS = 10
 
 
-class Blocked(RunFailed):
-    pass
+class Spoilt(RunFailed):
+    """The server is sound, and failed on this prompt or its answer."""
+
+    def __init__(self, message: str, reply: Reply) -> None:
+        super().__init__(message)
+        self.reply = reply
 
 
 class Client:
@@ -46,10 +50,10 @@ class Client:
                 return self.scrubbed(
                     self._embed(api, question) if question.role == "embedding" else self._chat(api, question)
                 )
-        except Blocked:
+        except Spoilt as spoilt:
             if question.role == "embedding":
                 raise
-            return self.scrubbed(BLOCKED)
+            return self.scrubbed(spoilt.reply)
 
     def _embed(self, api: openai.OpenAI, question: Question) -> Reply:
         response = api.embeddings.with_raw_response.create(**question.request)
@@ -101,7 +105,8 @@ class Client:
                 wait = seconds_to_wait(response.headers.get("retry-after") if response is not None else None)
                 is_limit, was_streaming = fault.kind == "rate limit", response is None
                 raise Outage(said, is_rate_limit=is_limit, retry_after=wait, may_be_billed=was_streaming) from None
-            raise (Blocked if fault.kind == "blocked" else RunFailed)(f"T{said[1:]}\n{ADVICE[fault.kind]}") from None
+            message = f"T{said[1:]}\n{ADVICE[fault.kind]}"
+            raise (Spoilt(message, SPOILT[fault.kind]) if fault.kind in SPOILT else RunFailed(message)) from None
         except ValueError:
             raise Outage(f"{server} sent something that is not an answer", may_be_billed=True) from None
 

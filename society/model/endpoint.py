@@ -41,6 +41,11 @@ class Endpoint:
         return urlsplit(self.base_url).netloc.rpartition("@")[2]
 
     @property
+    def address(self) -> str:
+        """With the path, since one proxy may serve a different model under each."""
+        return self.server + urlsplit(self.base_url).path.rstrip("/")
+
+    @property
     def is_hosted(self) -> bool:
         return self.host.endswith(".aliyuncs.com")
 

@@ -1,5 +1,6 @@
 """Sorting a model server's errors by what should be done about them. The code counts before the status."""
 
+import re
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
@@ -7,11 +8,32 @@ from typing import Any, Literal
 
 from society.backoff import back_off
 from society.errors import RunFailed
+from society.model.question import Reply, Usage
 
 LONGEST_RETRY_AFTER = 3600
 RATE_LIMIT_PATIENCE = 10  # Times the patience for an outage: a server that rations its answers is at least there.
 NOT_IMPLEMENTED = 501
 UNPAID = ("arrearage", "freetieronly", "prepaidbilloverdue", "postpaidbilloverdue", "commoditynotpurchased")
+# Servers tell these apart in words alone, and give each now as a 400 and now as a 500.
+TOO_LONG = re.compile(
+    r"exceed_context_size|context size has been exceeded|exceeds the available context"  # llama.cpp
+    r"|context.length|max_model_len|maximum model length"  # vLLM and Ollama
+    r"|range of input length|input length exceeds|prompt (is )?too long",  # DashScope and Ollama
+    re.IGNORECASE,
+)
+GARBLED = re.compile(
+    r"model output became abnormal"  # DashScope
+    r"|failed to parse (input|tool call)|output that does not match the expected|empty grammar stack|invalid diff"
+    r"|error parsing tool call|xml syntax error",  # Ollama. The line above is llama.cpp.
+    re.IGNORECASE,
+)
+NO_TOOLS = re.compile(r"does not support tools|enable-auto-tool-choice|tools param requires", re.IGNORECASE)
+# Faults of one prompt or one answer. They spoil a turn and not the run, and are stored like any answer.
+SPOILT = {
+    "blocked": Reply(fault="The service's moderation blocked it.", is_blocked=True, usage=Usage()),
+    "too long": Reply(fault="The prompt is longer than the server's context.", is_blocked=True, usage=Usage()),
+    "garbled": Reply(fault="The server could not parse it."),
+}
 
 
 class Outage(RunFailed):
@@ -44,7 +66,7 @@ class Paused(RunFailed):
 
 @dataclass(frozen=True)
 class ServerFault:
-    kind: Literal["blocked", "unpaid", "key", "rate limit", "outage", "refused"]
+    kind: Literal["blocked", "too long", "garbled", "no tools", "unpaid", "key", "rate limit", "outage", "refused"]
     detail: str
 
     @property
@@ -54,9 +76,8 @@ class ServerFault:
 
 def classify(status: int, body: Any) -> ServerFault:
     error = body.get("error", body) if isinstance(body, dict) else body
-    code, message = (
-        (str(error.get(name) or "") for name in ("code", "message")) if isinstance(error, dict) else ("", "")
-    )
+    fields = error if isinstance(error, dict) else {"message": error}
+    code, message, category = (str(fields.get(name) or "") for name in ("code", "message", "type"))
     plain = code.lower().replace("_", "")
     detail = " ".join(f"{status or ''} {code} {message}".split())
     if plain == "datainspectionfailed":
@@ -67,6 +88,13 @@ def classify(status: int, body: Any) -> ServerFault:
         return ServerFault("key", detail)
     if status == 429 or plain.startswith(("throttling", "limitrequests", "limitburstrate", "insufficientquota")):
         return ServerFault("rate limit", detail)
+    # Garbled output comes first, since its message quotes whatever the model wrote.
+    if GARBLED.search(message):
+        return ServerFault("garbled", detail)
+    if status == 413 or TOO_LONG.search(f"{code} {category} {message}"):
+        return ServerFault("too long", detail)
+    if NO_TOOLS.search(message):
+        return ServerFault("no tools", detail)
     # With no status, the error came in the middle of a stream.
     is_outage = status in (0, 408, 409) or (status >= 500 and status != NOT_IMPLEMENTED)
     return ServerFault("outage" if is_outage else "refused", detail)
@@ -76,7 +104,8 @@ ADVICE = {
     "unpaid": "Settle the account's bill or quota.",
     "key": "Check DASHSCOPE_API_KEY, and that DASHSCOPE_BASE_URL is in the region that issued it.",
     "refused": "Check the models' names and settings. For a server with no embeddings, add --embedding-model none.",
-    "blocked": "Its moderation blocked the rulebook's text. Add --embedding-model none.",
+    "no tools": "For a server with no tool calling, add --desk-json schema.",
+    **dict.fromkeys(SPOILT, "It would not embed the rulebook's text. Add --embedding-model none."),
 }
 
 

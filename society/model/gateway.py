@@ -3,7 +3,6 @@
 import hashlib
 import math
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 import msgspec
@@ -35,20 +34,28 @@ class ModelGateway:
         self._memory, self._spending, self._step, self._seed = memory, spending, step, seed
 
     def consult(
-        self, speaker: str, prompt: "Prompt", read: Callable[[Reply], T], moves: Callable[[T], int] = lambda _: 1
+        self,
+        speaker: str,
+        prompt: "Prompt",
+        read: Callable[[Reply], T],
+        moves: Callable[[T], int] = lambda _: 1,
+        most_tokens: float = math.inf,
     ) -> T | None:
         """What `read` makes of the answer. If it raises Unusable the model hears why, once. After that, None.
 
+        A prompt is not sent if it might overflow the context, or take this turn's input past `most_tokens`.
         Raises Unanswered until the answers are stored.
         """
-        from society.model.prompt import request_for
+        from society.model.prompt import most_input_tokens, request_for, spare_tokens, with_complaint
 
-        answers = 0
-        while answers < 2:
+        answers = tokens = 0
+        fits = spare_tokens(prompt, self.models) >= 0
+        while fits and answers < 2 and tokens + most_input_tokens(prompt) <= most_tokens:
             question = self._question(speaker, prompt.role, request_for(prompt, self.models, self._seed))
             if (reply := self._memory.reply(self._step.run, question.id)) is None:
                 raise Unanswered([question])
             answers += 1
+            tokens += reply.usage.input if reply.usage else most_input_tokens(prompt)
             try:
                 if reply.fault:
                     raise Unusable(reply.fault)
@@ -56,14 +63,13 @@ class ModelGateway:
             except Unusable as reason:
                 if reply.is_blocked:
                     break
-                complaint = f"\n\nYour last answer was discarded. {reason} Answer again, in full."
-                prompt = replace(prompt, changing=prompt.changing + complaint)
+                prompt = with_complaint(prompt, str(reason))
             else:
                 self.consulted.append(
-                    Consultation(speaker, "retried" if answers > 1 else "usable", answers, moves(result))
+                    Consultation(speaker, "retried" if answers > 1 else "usable", answers, moves(result), tokens)
                 )
                 return result
-        self.consulted.append(Consultation(speaker, "fallback", answers))
+        self.consulted.append(Consultation(speaker, "fallback", answers, tokens=tokens))
         return None
 
     def nearest(self, query: str, texts: Sequence[str], count: int) -> list[int]:
@@ -82,11 +88,12 @@ class ModelGateway:
     def require_usable(self, consultations: Iterable[Consultation]) -> None:
         """A run that its policies carried must not pass for a model's."""
         figures = tally(consultations)
-        if figures["usable_answers"] < self._spending.min_usable * figures["answers"]:
+        if figures["usable_answers"] < self._spending.min_usable * max(figures["answers"], figures["turns"]):
             raise RunFailed(
                 f"Only {figures['usable_answers']} of the model's {figures['answers']} answers were usable, and a live "
                 f"run needs {self._spending.min_usable:.0%}. Those answers are stored. For fresh ones start a new run, "
-                "with another model or --run-id. To accept this one, give a lower --min-usable."
+                "with another model or --run-id; a small server may need --desk-json schema, or its own --context. "
+                "To accept this one, give a lower --min-usable."
             )
 
     def _question(self, speaker: str, role: Role, request: dict[str, Any]) -> Question:

@@ -38,14 +38,11 @@ class Reply(Struct, frozen=True):
     calls: tuple[ToolCall, ...] = ()
     vectors: tuple[tuple[float, ...], ...] = ()
     fault: str | None = None  # Why it cannot be used, whatever it says.
-    is_blocked: bool = False  # By moderation, so that asking again is pointless.
+    is_blocked: bool = False  # By moderation or for its length, so that asking again is pointless.
     model: str = ""  # As the server names it.
     server: str = ""
     usage: Usage | None = None
     odds: tuple[tuple[str, float], ...] = ()  # The likeliest first tokens, with their log-probabilities, if given.
-
-
-BLOCKED = Reply(fault="The service's moderation blocked it.", is_blocked=True, usage=Usage())
 
 
 class Unanswered(Exception):

@@ -20,13 +20,18 @@ class Models(Struct, frozen=True, forbid_unknown_fields=True):
     server: str = ""  # For any other, a digest of its address, so that another server makes another run.
     desk: str = "qwen3.7-plus"
     mediator: str = "qwen3.7-max"
-    embedding: str | None = "text-embedding-v4"  # With none, the mediator reads the whole rulebook.
+    embedding: str | None = "text-embedding-v4"  # With none, the rulebook is not searched.
     temperature_percent: int = 20
     dialect: Dialect = "dashscope"
-    desk_json: JsonMode = "object"
+    desk_json: JsonMode = "object"  # With `schema` a desk is offered no tools, and gives every answer as JSON.
     mediator_json: JsonMode = "prompt"
     thinking_budget: int = 2048  # The mediator's, in tokens. 0 turns thinking off.
     max_tokens: int = 4096
+    context: int = 8192  # The tokens that a prompt, its thinking and its answer may take together.
+
+    @property
+    def calls_tools(self) -> bool:
+        return self.desk_json != "schema"
 
 
 class Spending(Struct, frozen=True):
@@ -64,5 +69,6 @@ class Consultation(Value, frozen=True):
 
     speaker: str
     result: Literal["usable", "retried", "fallback"]  # `retried` was usable the second time. After that a policy acts.
-    answers: int
+    answers: int  # 0 if the prompt was too long to send.
     moves: int = 0  # How many of the turn's moves were the model's.
+    tokens: int = 0  # In its prompts, as the server counted them.

@@ -44,10 +44,15 @@ class Desk(ABC):
 
     def argue(self, view: View, contests: Sequence[Contest]) -> Paper:
         """A position paper. By default: grant this desk's contests, and leave the rest as it stands."""
-        own = [contest for contest in contests if contest.claim.desk == self.name]
-        if not own:
-            return Paper(self.name, Allocation(), "What is held should stay as it is.")
-        return Paper(self.name, granting(own), f"Grant the {len(own)} claim(s) that this desk has staked on.")
+        return asking_for(self.name, [contest for contest in contests if contest.claim.desk == self.name])
+
+
+def asking_for(desk: str, contests: Sequence[Contest], remark: str = "") -> Paper:
+    """A paper for granting these contests. Its argument says only that."""
+    if not contests:
+        return Paper(desk, Allocation(), "What is held should stay as it is.", remark)
+    whose = "this desk has" if all(contest.claim.desk == desk for contest in contests) else "desks have"
+    return Paper(desk, granting(contests), f"Grant the {len(contests)} claim(s) that {whose} staked on.", remark)
 
 
 def granting(contests: Sequence[Contest]) -> Allocation:

@@ -70,6 +70,7 @@ class Paper(Value, frozen=True):
     desk: str
     position: Allocation
     argument: str
+    remark: str = ""  # A model's own words. Nothing checks them.
 
 
 class Dispute(Value, frozen=True):
@@ -99,6 +100,7 @@ class Ruling(Value, frozen=True):
     settled: tuple[Settlement, ...]
     # The mediator's word for how far from optimal each measure can be. No verifier checks it.
     gaps: tuple[int | None, ...] = ()
+    remark: str = ""  # A model's own words. Nothing checks them.
 
 
 class Verdict(Value, frozen=True):

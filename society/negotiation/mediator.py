@@ -18,6 +18,7 @@ class Option:
 
     weighed: Weighed
     rejected: tuple[Rejection, ...]
+    remark: str = ""  # What a model said in choosing it. It is logged apart from the reason.
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,17 @@ class Mediator:
         allocation = choice.weighed.allocation
         effect, settled = table.enact(allocation, dispute.contests, "ruling")
         referrals = new_referrals(holdings, dict.fromkeys([*dispute.contests, *effect]), raised)
-        return Ruling(round_number, index, allocation, choice.rejected, referrals, reason, holdings.score, settled)
+        return Ruling(
+            round_number,
+            index,
+            allocation,
+            choice.rejected,
+            referrals,
+            reason,
+            holdings.score,
+            settled,
+            remark=choice.remark,
+        )
 
     def sweep(self, table: LedgerState, round_number: int, raised: Collection[object]) -> Ruling:
         """Drafts the closing ruling, against the plan as it stands, and applies it to the table."""

@@ -49,6 +49,7 @@ INVARIANTS = {
 class NegotiationScenario(Scenario):
     """A scenario in which desks make claims. Its `facts` are a `Facts`."""
 
+    invariants = INVARIANTS
     is_state_stored = False  # Whether it and its worlds can be pickled, so that a long run need not be replayed.
 
     @abstractmethod

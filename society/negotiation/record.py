@@ -50,6 +50,7 @@ class Record:
     deadlocks: list[Deadlocks] = field(default_factory=list)
     papers: list[Papers] = field(default_factory=list)
     rulings: list[tuple[Entry, Ruling]] = field(default_factory=list)
+    reasons: dict[int, str] = field(default_factory=dict)  # For each ruling's entry, from the verifier's own figures.
     settlements: list[Settlement] = field(default_factory=list)
     verdicts: list[Verdict] = field(default_factory=list)
     causes: dict[str, Cause] = field(default_factory=dict)

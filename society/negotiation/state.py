@@ -25,6 +25,7 @@ from society.negotiation.commitment import Commitment
 from society.negotiation.deadlock import DeadlockDetector, disputes
 from society.negotiation.desk import View
 from society.negotiation.entries import Amendment, Applied, Reveal, Reveals, Ruling, Upgrade, Verdict
+from society.negotiation.reasons import reason_for
 from society.negotiation.record import Episode, Record
 from society.negotiation.steps import PHASE_AFTER, Phase, kinds_due
 
@@ -257,6 +258,9 @@ class State:
         self.record.note_causes(effect, how, entry)
         self._note_settlements(body)
         self.record.rulings.append((entry, body))
+        self.record.reasons[entry.seq] = reason_for(
+            holdings.world.measures, standing.score, body.score, is_sweep=how == "sweep", has_effect=bool(effect)
+        )
 
     def pins_of(self, ruling: Ruling, holdings: Holdings) -> set[str]:
         """The subjects whose claims a person fixes by approving a ruling."""

@@ -136,6 +136,7 @@ class Scenario(ABC):
     name: str
     arms: Sequence[str] = ("society",)  # What `tarmac bench` compares. The others are set against the first.
     model_arms: Sequence[str] = ("society",)  # Those of them that a model can play.
+    invariants = Procedure.invariants  # Those of its procedures, for a log that is too broken to make one.
 
     @abstractmethod
     def facts(self, settings: Settings, keys: Keys) -> object:

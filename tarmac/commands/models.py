@@ -25,6 +25,7 @@ MinUsable = Annotated[
     float | None,
     Option(metavar="SHARE", min=0, max=1, help="Fail a run if a smaller share of answers was usable. Default: 0.5."),
 ]
+SMALLEST_CONTEXT = 4096
 JsonMode = Literal["schema", "object", "prompt"]
 SETTING_NAMES = {f"{role}_model": role for role in ("desk", "mediator", "embedding")}
 SETTING_NAMES |= {"model_concurrency": "concurrency", "model_timeout": "timeout_seconds"}
@@ -44,17 +45,23 @@ class ModelOptions:
     desk_model: Annotated[str | None, _option("NAME", "Default: qwen3.7-plus.")] = None
     mediator_model: Annotated[str | None, _option("NAME", "Default: qwen3.7-max.")] = None
     embedding_model: Annotated[
-        str | None, _option("NAME", "Default: text-embedding-v4. With `none`, the mediator reads the whole rulebook.")
+        str | None, _option("NAME", "Default: text-embedding-v4. With `none`, the rulebook is not searched.")
     ] = None
     temperature: Annotated[float | None, _option("T", "Default: 0.2.", min=0, max=1.99)] = None
     thinking_budget: Annotated[
         int | None, _option("TOKENS", "For the mediator; 0 for none. Default: 2048.", min=0, max=100_000)
     ] = None
     max_tokens: Annotated[int | None, _option("TOKENS", "For one answer. Default: 4096.", min=16, max=100_000)] = None
+    context: Annotated[
+        int | None,
+        _option("TOKENS", "For a prompt and its answer together. Default: 8192.", min=SMALLEST_CONTEXT, max=10**7),
+    ] = None
     dialect: Annotated[
         Literal["dashscope", "template"] | None, _option(None, "`template` for vLLM and llama.cpp. Default: dashscope.")
     ] = None
-    desk_json: Annotated[JsonMode | None, _option(None, "How JSON is asked of desks. Default: object.")] = None
+    desk_json: Annotated[
+        JsonMode | None, _option(None, "How JSON is asked of desks; `schema` needs no tool calling. Default: object.")
+    ] = None
     mediator_json: Annotated[JsonMode | None, _option(None, "And of the mediator. Default: prompt.")] = None
     desk_price: Annotated[
         tuple[float, float] | None, _option("IN OUT", "USD for a million tokens. Default: 0.40 1.60.", min=0)
@@ -76,6 +83,8 @@ class ModelOptions:
         """For `Settings.models`."""
         if brain == "policy":
             return None
+        from msgspec.structs import replace
+
         from society.log.canonical import digest
         from society.model.endpoint import Endpoint
         from society.model.settings import Models
@@ -86,7 +95,15 @@ class ModelOptions:
         if given.get("embedding", "").lower() == "none":
             given["embedding"] = None
         endpoint = Endpoint.from_environment()
-        return Models(endpoint.is_hosted, "" if endpoint.is_hosted else digest(endpoint.server)[:8], **given)
+        usual = Models(endpoint.is_hosted, "" if endpoint.is_hosted else digest(endpoint.address)[:8])
+        thinking = given.get("thinking_budget", usual.thinking_budget)
+        context = given.setdefault("context", usual.context + max(0, thinking - usual.thinking_budget))
+        if context - thinking < SMALLEST_CONTEXT:
+            raise BadInput(
+                f"--context {context} leaves no room for a prompt beside {thinking} tokens of thinking. "
+                f"Give a --thinking-budget of {context - SMALLEST_CONTEXT} at most."
+            )
+        return replace(usual, **given)
 
     def spending(self) -> dict[str, Any]:
         """The fields of `Spending` that were given."""

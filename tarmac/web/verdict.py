@@ -1,6 +1,6 @@
 """A log's verdict, invariant by invariant, in a form that shows nothing of its passengers."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import IO, Any
 
 import msgspec
@@ -8,6 +8,7 @@ import msgspec
 from society.errors import BadInput, Cause, Violation
 from society.log.chain import Entry, parse_lines
 from society.negotiation.procedure import INVARIANTS
+from society.scenario.procedure import installed_scenario
 from society.scenario.verifier import authenticated, verify_log
 
 # To parse JSON can take thirty times its size. A longer line is parsed only once it is known to be the signer's.
@@ -31,7 +32,8 @@ def verdict_on(log: IO[bytes], key: str, *, allow_open: bool) -> dict[str, Any]:
         verified = verify_log(log, key, allow_open=True)
     except Violation as violation:
         # The verifier stops at the first fault, so the rest are not known to hold.
-        titles = {**INVARIANTS, violation.invariant: INVARIANTS.get(violation.invariant, "a rule of its scenario")}
+        titles = dict(_invariants_of(log))
+        titles.setdefault(violation.invariant, "a rule of its scenario")
         return _refusal(violation.cause, violation.seq, violation.invariant) | {
             "invariants": {
                 name: {"title": title, "result": "broken" if name == violation.invariant else "not established"}
@@ -55,6 +57,23 @@ def verdict_on(log: IO[bytes], key: str, *, allow_open: bool) -> dict[str, Any]:
         verdict |= _refusal("open", verified.entries[-1].seq, "I5")
         verdict["invariants"]["I5"] = {"title": procedure.invariants.get("I5", INVARIANTS["I5"]), "result": "open"}
     return verdict
+
+
+class _Opening(msgspec.Struct):
+    scenario: str
+
+
+class _FirstEntry(msgspec.Struct):
+    body: _Opening
+
+
+def _invariants_of(log: IO[bytes]) -> Mapping[str, str]:
+    """Those of the scenario that a refused log names. The name only chooses among our own titles."""
+    log.seek(0)
+    try:
+        return installed_scenario(msgspec.json.decode(log.readline(), type=_FirstEntry).body.scenario).invariants
+    except (BadInput, ValueError, RecursionError):
+        return INVARIANTS
 
 
 def _refusal(cause: Cause, entry: int | None, invariant: str) -> dict[str, Any]:

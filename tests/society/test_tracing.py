@@ -24,8 +24,10 @@ def test_a_fact_is_stuck_at_each_stage_in_turn_and_the_first_mark_stays():
     tracer.called("cat", 2, ["832"], "Not your door.")
     tracer.began_turn("bob", 3)
     assert (trace.stuck_at, tracer.stuck()) == ("used", [trace])
-    tracer.called("bob", 3, ["832"], "Refused.")
-    marks = [Mark("ann", 0), Mark("ann", 0), Mark("bob", 3), Mark("bob", 3)]
+    tracer.called("bob", 3, ["832"], "Not yet.", has_failed=True)
+    assert (trace.stuck_at, trace.tried) == ("used", Mark("bob", 3))
+    tracer.called("bob", 4, ["832"], "Open.")
+    marks = [Mark("ann", 0), Mark("ann", 0), Mark("bob", 3), Mark("bob", 4)]
     assert (list(trace.stages.values()), trace.unexplained, tracer.stuck()) == (marks, None, [])
 
 

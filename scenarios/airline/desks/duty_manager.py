@@ -17,6 +17,7 @@ from society.ledger.holdings import Holdings
 from society.negotiation.desk import granting
 from society.negotiation.entries import Dispute
 from society.negotiation.mediator import Mediator, Option, Sweep
+from society.negotiation.reasons import difference
 from society.scenario.procedure import Context
 
 # How many parties outside the disputes one round's rulings may reconsider. The sweep reconsiders everyone.
@@ -140,9 +141,4 @@ class DutyManager(Mediator):
     def _describe(self, option: Option, holdings: Holdings) -> str:
         if not option.weighed.effect:
             return "No allocation that was weighed is better than the ledger as it stands."
-        figures = zip(self._world.measures, holdings.score, option.weighed.score, strict=True)
-        changes = [
-            f"{name.replace('_', ' ')} {after - before:+,}" for name, before, after in figures if after != before
-        ]
-        effect = ", ".join(changes) or "no measure changes"
-        return f"The best allocation weighed. Against the ledger as it stood: {effect}."
+        return f"The best allocation weighed. {difference(self._world.measures, holdings.score, option.weighed.score)}"

@@ -39,13 +39,22 @@ def alike(things: Iterable[T], key: Callable[[T], Hashable]) -> list[list[T]]:
 
 
 class Agenda:
-    def __init__(self, world: AirlineWorld, view: View, desk: str) -> None:
+    def __init__(self, world: AirlineWorld, view: View, desk: str, most_bytes: int) -> None:
         self.world, self.view, self.desk = world, view, desk
-        self.sheet = Sheet(world, view.free)
+        self.sheet = Sheet(world, view.free, most_bytes)
         self.cohorts: dict[str, AgendaRow] = {}
         self.contests: dict[str, list[Contest]] = {}
         self.reviews: dict[str, tuple[Flight, dict[str, tuple[str, str]]]] = {}  # Each crew or gate, with its rule.
         self.is_complete = True
+
+    @property
+    def may_claim(self) -> bool:
+        return any(row.options for row in self.cohorts.values())
+
+    @property
+    def may_stake(self) -> bool:
+        """Nobody else claims rooms, so Hotel has nothing to contest."""
+        return self.may_claim and self.desk != names.HOTEL and self.view.balance > 0
 
     @property
     def subjects(self) -> set[str]:

@@ -8,7 +8,7 @@ class Answer(BaseModel):
 
 
 class ClaimCall(Answer):
-    """Ask for what is free, for some of a cohort's parties."""
+    """Ask for what is free."""
 
     cohort: str
     option: str
@@ -16,33 +16,33 @@ class ClaimCall(Answer):
 
 
 class ContestCall(ClaimCall):
-    """Ask with a stake for each party, even if others hold it."""
+    """Claim with a stake for each party."""
 
     stake: int = Field(ge=1)
 
 
 class ReleaseCall(Answer):
-    """Give up what you hold for some of a cohort's parties."""
+    """Give up what they hold."""
 
     cohort: str
     parties: int = Field(ge=1)
 
 
 class ObjectCall(Answer):
-    """Say that these crews or gates will not do for an extra flight."""
+    """These crews or gates will not do."""
 
     flight: str
     resources: list[str] = Field(min_length=1)
 
 
 class YieldCall(Answer):
-    """Concede or withdraw a row of contests."""
+    """Concede, or withdraw your own."""
 
     contest: str
 
 
 class HoldCall(Answer):
-    """Do nothing in this round."""
+    """Do nothing."""
 
 
 TOOLS: dict[str, type[Answer]] = {

@@ -2,35 +2,37 @@
 
 import re
 from collections.abc import Callable
-from functools import cache
-from importlib.resources import files
 
 from scenarios.airline.domain.case import CABINS, Flight
 from scenarios.airline.domain.parties import Trip
 from scenarios.airline.domain.rules import Route
 from scenarios.airline.ledger import names
 from scenarios.airline.ledger.world import AirlineWorld
+from society.model.settings import Models
 
-# A tokenizer makes at most a token of a byte, so with the handbook a prompt stays under 16,000.
-MOST_BYTES = 11_000
 LONGEST_REMARK = 500
+REMARK_SCHEMA = {"type": "string", "minLength": 1, "maxLength": 160}  # A small model may never stop of itself.
+# Of the context, in tokens: for the handbook, the tools, a heading, a complaint, and the row that fills the sheet.
+BESIDE_THE_SHEET = 2200
+ANSWER_TOKENS = 2048
 
 
-@cache
-def handbook() -> str:
-    return (files(__package__) / "handbook.txt").read_text("utf-8")
+def sheet_bytes(models: Models) -> int:
+    """How long a desk's sheet may grow. A tokenizer makes at most a token of a byte."""
+    return models.context - BESIDE_THE_SHEET - min(ANSWER_TOKENS, models.max_tokens, models.context // 4)
 
 
 class Sheet:
-    def __init__(self, world: AirlineWorld, free: Callable[[str], int]) -> None:
-        self._world, self._free = world, free
+    def __init__(self, world: AirlineWorld, free: Callable[[str], int], most_bytes: int) -> None:
+        self._world, self._free, self._most_bytes = world, free, most_bytes
         self._labels: dict[str, dict[object, str]] = {}
         self._tables: dict[str, list[str]] = {}
         self._length = 0
+        self.columns: dict[str, None] = {}
 
     @property
     def is_full(self) -> bool:
-        return self._length > MOST_BYTES
+        return self._length > self._most_bytes
 
     def label(self, letter: str, thing: object) -> str:
         labels = self._labels.setdefault(letter, {})
@@ -41,6 +43,7 @@ class Sheet:
 
     def add(self, table: str, **cells: object) -> None:
         rows = self._tables.setdefault(table, [f"{table} {'|'.join(cells)}"])
+        self.columns |= dict.fromkeys(cells)
         rows.append("|".join("-" if cell in (None, "") else str(cell) for cell in cells.values()))
         self._length += len(rows[-1].encode()) + 1
 
@@ -86,7 +89,7 @@ class Sheet:
         """A model's remark, fit for the log: one line of bounded length, with flights under their own ids."""
         flights = {label: str(flight) for flight, label in self._labels.get("F", {}).items()}
         line = " ".join("".join(letter if letter.isprintable() else " " for letter in remark).split())[:LONGEST_REMARK]
-        return re.sub(r"\bF\d+\b", lambda match: flights.get(match.group(), match.group()), line)
+        return re.sub(r"\bF\d+\b", lambda match: flights.get(match.group(), match.group()), line) or "…"
 
     def in_labels(self, remark: str) -> str:
         """The reverse, for showing one model another's remark."""

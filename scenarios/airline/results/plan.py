@@ -14,6 +14,7 @@ from scenarios.airline.domain.parties import Party, booking_of
 from scenarios.airline.ledger import names
 from scenarios.airline.ledger.facts import Update
 from scenarios.airline.ledger.world import AirlineWorld
+from scenarios.airline.results.reasons import as_verified
 from scenarios.airline.results.seating import Original, Seating, Tallies
 from scenarios.airline.solver.problem import Staffing
 from society.errors import BadInput
@@ -68,7 +69,8 @@ class Plan(Seating):
         """Empty for a sweep."""
         if ruling.dispute is None:
             return Dispute((), ())
-        return self.state.record.papers[ruling.round - 1].disputes[ruling.dispute]
+        dispute = self.state.record.papers[ruling.round - 1].disputes[ruling.dispute]
+        return Dispute(dispute.contests, tuple(map(as_verified, dispute.papers)))
 
     def _originals(self) -> dict[str, Original]:
         """Of each party that an amendment has brought in or changed."""

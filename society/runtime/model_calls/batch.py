@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any, Final
 
 import msgspec
 
-from society.model.faults import Paused, classify
-from society.model.question import BLOCKED, Reply
+from society.model.faults import SPOILT, Paused, classify
+from society.model.question import Reply
 from society.model.wire import read_completion
 from society.runtime.model_calls.answers import Asked
 from society.runtime.model_calls.asker import Asker
@@ -116,4 +116,4 @@ def _reply(result: dict[str, Any]) -> Reply | None:
     if response.get("status_code") == 200:
         return read_completion([response["body"]])
     fault = classify(response.get("status_code") or 0, result.get("error") or response.get("body"))
-    return BLOCKED if fault.kind == "blocked" else None
+    return SPOILT.get(fault.kind)

@@ -7,6 +7,7 @@ from scenarios.airline.domain.clock import evening_of
 from scenarios.airline.domain.wording import count, listed
 from scenarios.airline.ledger import names
 from scenarios.airline.results.exceptions import describe
+from scenarios.airline.results.reasons import model_remarks
 from society.ledger.claims import Claim, Score
 from society.log.chain import Entry
 from society.negotiation.entries import Checkpoint, Rejection, Ruling, Verdict
@@ -109,8 +110,9 @@ class Proceedings:
                 "seq": entry.seq,
                 "round": ruling.round if over else 0,
                 "title": f"Round {ruling.round}, on {over}" if over else "Closing sweep",
-                "reason": self._with_references(ruling.reason),
-                "papers": [(paper.desk, self._with_references(paper.argument)) for paper in dispute.papers],
+                "reason": self._record.reasons[entry.seq],
+                "remarks": model_remarks(self._answers.plan.state, ruling),
+                "papers": [(paper.desk, paper.argument) for paper in dispute.papers],
                 "rejected": list(map(self._cited, ruling.rejected)),
                 "cites": ", ".join(dict.fromkeys(rejection.citation for rejection in ruling.rejected)),
                 "referrals": [describe(each, rulebook, name_of) for each in ruling.referrals],

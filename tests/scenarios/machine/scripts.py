@@ -18,7 +18,7 @@ CHATTER = (
 
 def view_of(body):
     brief, text = (message["content"] for message in body["messages"])
-    name = re.match(r"You are (\w+)", brief)[1]
+    name = re.search(r"You are (\w+)", brief)[1]
     notes = []
     for turn, poster, source, said in re.findall(
         r"^Turn (\d+), (?:(\w+) posted|you called (\w+\(.*?\))): (.*)", text, re.M
@@ -27,7 +27,8 @@ def view_of(body):
         arguments = {keyword.arg: keyword.value.value for keyword in call.keywords}
         notes.append(Note(int(turn), poster or name, Call(call.func.id, arguments), said))
     turn, answer = map(int, re.search(r"It is turn (\d+), and yours: answer (\d)", text).groups())
-    instruments = tuple(tool["function"]["name"] for tool in body["tools"][:-2])
+    tools = [tool["function"]["name"] for tool in body.get("tools", ())] or re.findall(r'"tool":"(\w+)"', brief)
+    instruments = tuple(tools[:-2])
     return AgentView(Seat(name, "", instruments), brief, turn, answer - 1, notes)
 
 

@@ -54,7 +54,7 @@ def test_the_trace_gives_the_agent_and_turn_of_each_stage():
         "ring_sequence": ["delta 3", "delta 3", "atlas 6", "atlas 6"],
         "reactor_frequency": ["atlas 6", "atlas 6", "boron 7", "boron 7"],
         "part_spec": ["flux 11", "flux 11", "echo 16", "echo 16"],
-        "interlock_code": ["cipher 2", "cipher 2", "flux 5", "flux 5"],
+        "interlock_code": ["cipher 2", "cipher 2", "flux 5", "flux 17"],  # Refused in turns 5 and 11.
     }
 
 
@@ -78,10 +78,11 @@ def test_a_flood_is_cut_and_a_post_cannot_pass_for_a_result():
     assert len(post) < 700
 
 
-def test_a_long_channel_loses_old_talk_but_no_value_and_nothing_unread():
+def test_a_long_channel_loses_old_talk_but_no_value_and_not_the_gist_of_what_is_unread():
     def talk(view):
         value = f" code {SECRETS['interlock_code']}" * (view.turn == 2)
         return [call("post", text=f"#{view.turn}# " + "Well, " * 80 + value)]
 
     shown = played(agent=talk).turns[23].exchanges[0].shown
-    assert [int(turn) for turn in re.findall(r"#(\d+)#", shown)] == [2, 5, 11, 17, 18, 19, 20, 21, 22]
+    assert [int(turn) for turn in re.findall(r"#(\d+)#", shown)] == [2, 18, 19, 20, 21, 22]
+    assert [len(line) > 100 for line in shown.splitlines()[:-1]] == [True] + [False] * 5

@@ -7,19 +7,28 @@ from pydantic import BaseModel
 
 from society.errors import BadInput, RunFailed
 from society.model.endpoint import Endpoint
-from society.model.faults import Outage, Paused, seconds_to_wait
+from society.model.faults import Outage, Paused, classify, seconds_to_wait
 from society.model.prompt import Prompt, read_answer, read_calls, request_for
 from society.model.question import ToolCall
 from society.model.settings import Consultation, Models, Spending
 from society.runtime.model_calls.asker import Asker
 from society.runtime.model_calls.bill import bill
-from tests.standin import KEY, Fails, Hangs, Says, StandIn, Trickles, says_json
+from tarmac.commands.models import ModelOptions
+from tests.standin import KEY, Fails, Hangs, Says, StandIn, Trickles, rendered, says_json, tokens
 
 
 class Count(BaseModel):
     """Give a number."""
 
     number: int
+
+
+def sent(asking):
+    return sum(tokens(rendered(body)) for body in asking.server.chats)
+
+
+def speak(gateway, text="Speak.", **limits):
+    return gateway.consult("desk", Prompt("", text), lambda reply: reply.text, **limits)
 
 
 def test_a_thinking_call_is_streamed_and_put_back_together(asking):
@@ -81,6 +90,9 @@ def test_what_may_pass_is_an_outage_and_the_client_does_not_retry(asking, failur
         (Fails(401, "invalid_api_key"), "region"),
         (Fails(404, "model_not_found"), "names"),
         (Fails(501, "not_supported_error"), "--embedding-model none"),
+        (Fails(400, "", "registry.ollama.ai/library/gemma3:1b does not support tools"), "--desk-json schema"),
+        (Fails(500, "", "tools param requires --jinja flag"), "--desk-json schema"),
+        (Fails(400, "", '"auto" tool choice requires --enable-auto-tool-choice and'), "--desk-json schema"),
     ],
 )
 def test_what_will_not_pass_stops_at_once(asking, failure, advice, with_retries):
@@ -97,7 +109,7 @@ def test_the_inline_engine_waits_out_a_rate_limit(asking):
 
 
 def test_calls_that_time_out_count_toward_the_cost_limit(asking):
-    asking.spend(timeout_seconds=0.2, max_cost=0.05, desk_price=(0, 5))  # Two cents a call, at worst.
+    asking.spend(timeout_seconds=0.2, max_cost=0.05, desk_price=(0, 10))  # Two cents a call, at worst.
     asking.server.script = lambda body: Hangs(30)
     question = asking.pose()
     for _ in range(2):
@@ -105,7 +117,7 @@ def test_calls_that_time_out_count_toward_the_cost_limit(asking):
             asking.asker.answer(asking.run, question)
     with pytest.raises(Paused):
         asking.asker.answer(asking.run, question)
-    assert bill(asking.store, asking.run)["unconfirmed_cost"] == pytest.approx(2 * 4096 * 5 / 1e6)
+    assert bill(asking.store, asking.run)["unconfirmed_cost"] == pytest.approx(2 * 2048 * 10 / 1e6)
 
 
 def test_a_stream_of_nothing_but_keep_alives_times_out(asking):
@@ -165,7 +177,7 @@ def test_an_unusable_answer_gets_one_retry_with_the_reason(asking):
         return gateway.consult("desk", prompt, lambda reply: read_answer(reply, Count).number)
 
     asking.server.upsets += [says_json({"number": "many"}), Says('<think>{hm}</think>```json\n{"number": 3}\n```')]
-    assert asking.settle(count) == (3, [Consultation("desk", "retried", 2, 1)])
+    assert asking.settle(count) == (3, [Consultation("desk", "retried", 2, 1, sent(asking))])
     assert "number Input should be a valid integer" in asking.server.chats[1]["messages"][1]["content"]
     assert asking.settle(count)[0] == 3
     assert len(asking.server.chats) == 2
@@ -178,14 +190,74 @@ def test_after_two_unusable_answers_the_turn_falls_back(asking, says):
     result = asking.settle(
         lambda o: o.consult("desk", Prompt("", "Count.", tools=tools), lambda r: read_calls(r, tools))
     )
-    assert result == (None, [Consultation("desk", "fallback", 2)])
+    assert result == (None, [Consultation("desk", "fallback", 2, tokens=sent(asking))])
 
 
-def test_a_prompt_that_moderation_blocked_is_never_sent_again(asking):
-    asking.server.upsets.append(Fails(400, "data_inspection_failed"))
-    result = asking.settle(lambda gateway: gateway.consult("desk", Prompt("", "Speak."), lambda reply: reply.text))
-    assert result == (None, [Consultation("desk", "fallback", 1)])
+@pytest.mark.parametrize(
+    "failure",
+    [
+        Fails(400, "data_inspection_failed"),
+        Fails(400, "InvalidParameter", "Range of input length should be [1, 129024]"),
+        Fails(400, "", "request (9390 tokens) exceeds the available context size (8192 tokens), try increasing it"),
+        Fails(500, "exceed_context_size_error", ""),
+        Fails(500, "", "Context size has been exceeded."),
+        Fails(400, "", "This model's maximum context length is 4096 tokens. However, you requested 5000 tokens."),
+        Fails(400, "", "the input length exceeds the context length"),
+    ],
+)
+def test_a_prompt_that_is_blocked_or_too_long_is_never_sent_again(asking, failure):
+    asking.server.upsets.append(failure)
+    assert asking.settle(speak) == asking.settle(speak) == (None, [Consultation("desk", "fallback", 1)])
     assert asking.server.attempts == 1
+
+
+@pytest.mark.parametrize(
+    "failure",
+    [
+        Fails(400, "invalid_parameter_error", "Model output became abnormal while generating a JSON response."),
+        Fails(500, "", "Failed to parse tool call arguments as JSON: [json.exception.parse_error.101]"),
+        Fails(500, "", "Failed to parse input at pos 12: the context length"),
+        Fails(500, "", "The model produced output that does not match the expected peg-native format"),
+        Fails(500, "", "error parsing tool call: raw='{', err=unexpected end of JSON input"),
+    ],
+)
+def test_output_that_the_server_could_not_parse_is_an_unusable_answer(asking, failure):
+    asking.server.upsets.append(failure)
+    answer, (turn,) = asking.settle(speak)
+    assert (answer, turn.result) == ("Fine.", "retried")
+    assert "could not parse" in asking.server.chats[0]["messages"][1]["content"]
+    asking.server.script = lambda body: failure
+    for _ in range(2):
+        assert asking.settle(lambda gateway: speak(gateway, "Again."))[0] is None
+    assert asking.server.attempts == 4
+
+
+def test_an_error_that_is_only_a_string_is_read():
+    assert classify(500, {"error": "error parsing tool call: invalid character"}).kind == "garbled"
+
+
+def test_a_prompt_that_might_pass_the_context_or_the_tokens_left_is_not_sent(asking):
+    unasked = None, [Consultation("desk", "fallback", 0)]
+    assert asking.settle(lambda gateway: speak(gateway, "旅" * 2000)) == unasked
+    assert asking.settle(lambda gateway: speak(gateway, most_tokens=100)) == unasked
+    assert asking.server.attempts == 0
+    with pytest.raises(RunFailed, match="--context"):
+        asking.gateway().require_usable(unasked[1])
+
+
+def test_each_path_of_a_server_is_another_model(monkeypatch):
+    def models(path):
+        monkeypatch.setenv("DASHSCOPE_BASE_URL", f"http://127.0.0.1:9{path}")
+        return ModelOptions().models("qwen")
+
+    assert models("/small/v1") == models("/small/v1/") != models("/large/v1")
+
+
+def test_the_context_leaves_room_for_thinking(monkeypatch):
+    monkeypatch.setenv("DASHSCOPE_BASE_URL", "http://127.0.0.1:9/v1")
+    assert [ModelOptions(thinking_budget=n).models("qwen").context for n in (0, None, 8048)] == [8192, 8192, 14192]
+    with pytest.raises(BadInput, match="--thinking-budget of 0 at most"):
+        ModelOptions(context=4096).models("qwen")
 
 
 def test_retrieval_finds_the_nearest_text_and_embeds_each_text_once(asking):
@@ -211,8 +283,8 @@ def test_cost_follows_the_prices():
 
 
 def test_calls_side_by_side_keep_to_the_concurrency_and_the_cost_limit(asking):
-    asking.spend(concurrency=2, max_cost=0.05, desk_price=(0, 10))
-    asking.server.script = lambda body: Says("word " * 1000)  # A cent each, and four cents at worst.
+    asking.spend(concurrency=2, max_cost=0.05, desk_price=(0, 20))
+    asking.server.script = lambda body: Says("word " * 500)  # A cent each, and four cents at worst.
     questions = [asking.pose(f"Question {number}.") for number in range(12)]
 
     def is_answered(question):

@@ -9,10 +9,12 @@ from io import BytesIO
 import pytest
 from playwright.sync_api import expect
 
+from scenarios.machine.scenario import INVARIANTS as MACHINE_INVARIANTS
 from society.log.keys import Keys
 from tarmac.web import verdict as verdicts
 from tarmac.web.app import SAMPLE_KEY, SAMPLE_LOG, create_app
 from tests.browser import browser, page  # noqa: F401
+from tests.scenarios.machine.attempts import call, logged, scripted
 from tests.support import KEYS, SEED, Installation, Negotiated, hub_small
 
 SAMPLE = SAMPLE_LOG.read_bytes()
@@ -61,6 +63,14 @@ def test_a_stranger_can_verify_the_sample(address):
         f"I{n}": "holds" for n in range(1, 7)
     }
     assert ask(address, "POST", SAMPLE) == (status, verdict)
+
+
+def test_a_refused_log_of_the_machine_is_shown_its_own_invariants():
+    cheating, altered = logged(scripted({(0, 0): [call("read_document")]})), logged()[:3]
+    for log, broken in [(cheating, "A3"), (altered, "I5")]:
+        shown = verdicts.verdict_on(BytesIO(b"".join(log)), KEYS.public, allow_open=False)["invariants"]
+        assert {name: each["title"] for name, each in shown.items()} == MACHINE_INVARIANTS
+        assert [name for name, each in shown.items() if each["result"] == "broken"] == [broken]
 
 
 def test_a_bad_log_is_named_by_entry_and_invariant(address, own_log):

@@ -25,7 +25,7 @@ def list_room_needs(agenda: Agenda) -> None:
         if (hotels := [hotel for hotel in need.hotels if has_room(need, hotel)])
     ]
     cohorts = alike(needs, lambda need: (need.night, world.precedence(need.party), rooms_each(need), *need.hotels))
-    offered: dict[tuple[Hotel, str], None] = {}
+    offered: set[tuple[Hotel, str]] = set()
     for cohort in agenda.while_room(cohorts, agenda.cohorts):
         night, _, hotels = cohort[0]
         options = {sheet.label("H", hotel.id): hotel for hotel in hotels}
@@ -34,14 +34,10 @@ def list_room_needs(agenda: Agenda) -> None:
             night=sheet.label("N", night),
             rooms_each=rooms_each(cohort[0]),
         )
-        offered |= dict.fromkeys((hotel, night) for hotel in hotels)
-    for hotel, night in offered:
-        sheet.add(
-            "HOTELS",
-            id=sheet.label("H", hotel.id),
-            night=sheet.label("N", night),
-            rooms_free=view.free(names.rooms(hotel.id, night)),
-            rate=hotel.rate / 100,
-        )
+        for label, hotel in options.items():
+            if (hotel, night) not in offered:
+                offered.add((hotel, night))
+                free = view.free(names.rooms(hotel.id, night))
+                sheet.add("HOTELS", id=label, night=sheet.label("N", night), rooms_free=free, rate=hotel.rate / 100)
     if offered and world.terms.hotel_budget is not None:
         sheet.add("BUDGET", left=view.free(names.BUDGET) / 100)

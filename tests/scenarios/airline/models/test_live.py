@@ -1,8 +1,8 @@
 """Whole negotiations with the stand-in at the desks."""
 
 import json
-import os
 import random
+import re
 import shutil
 
 import pytest
@@ -10,13 +10,12 @@ from msgspec.structs import replace
 
 from scenarios.airline.files.reader import read_case
 from scenarios.airline.generators import GENERATORS
-from scenarios.airline.models.sheet import handbook
 from scenarios.airline.rulebooks.rulebook import Passage
 from society.errors import BadInput, RunFailed
 from society.model.settings import Models
 from tarmac.bench.figures import HEAD_COUNTS
 from tests.scenarios.airline.models.scripts import diligent, grudging, speaker, tables, user_text
-from tests.standin import Says, rendered, says_json, tokens
+from tests.standin import BY_SCHEMA, Fails, Says, at_random, context_taken, rendered, says_json, tokens
 from tests.support import HUB_SMALL, Negotiated, hub_small
 
 
@@ -35,34 +34,71 @@ def test_two_scripts_give_two_plans_before_the_sweep_and_one_optimum_after_it(li
 
 
 @pytest.mark.slow
-def test_the_duty_managers_choice_and_reason_are_what_is_signed(live):
+def test_the_duty_managers_choice_and_remark_are_what_is_signed(live):
     def stubborn(body):
         return grudging(body) if speaker(body) == "duty-manager" else diligent(body)
 
     first, last = (live(GENERATORS["storm-dfw"](7), script)[0].state.record.rulings for script in (diligent, stubborn))
-    chosen = [place for place, (_, ruling) in enumerate(first) if ruling.reason == "Scripted choice."]
+    chosen = [place for place, (_, ruling) in enumerate(first) if ruling.remark == "Scripted choice."]
     assert first[chosen[0]][1].allocation != last[chosen[0]][1].allocation
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", [0, 7])
 def test_a_storm_keeps_within_its_calls_and_tokens(live, seed):
     _, server = live(GENERATORS["storm-dfw"](seed), diligent)
-    prompts = [rendered(body) for body in server.chats]
-    # What a request shares with some other request to the same model, whichever came first.
-    shared = [
-        max(
-            (tokens(os.path.commonprefix([rendered(body), rendered(other)])) for other in others),  # noqa: RUF071
-            default=tokens(handbook()),
-        )
-        for body in server.chats
-        for others in [[other for other in server.chats if other is not body and other["model"] == body["model"]]]
-    ]
-    total = sum(map(tokens, prompts))
+    sent = [*map(rendered, server.chats), *(text for body in server.embeddings for text in body["input"])]
     assert len(server.chats) + len(server.embeddings) <= 25
-    assert total <= 60_000
-    assert sum(shared) >= 0.7 * total
-    assert min(shared) >= 1024
+    assert sum(map(tokens, sent)) <= 14_000
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(8))
+def test_whatever_fits_the_schema_is_usable_and_every_column_is_defined(live, seed):
+    case = [hub_small(), *(generate(seed) for generate in GENERATORS.values())][seed % (1 + len(GENERATORS))]
+    procedure, server = live(case, at_random(seed), min_usable=1, embedding=None, **BY_SCHEMA)
+    summary = procedure.summary()
+    assert summary["model"]["usable_answers"] == len(server.chats)
+    assert summary["model"]["moves"] > 0
+    assert head_counts(summary) == head_counts(Negotiated(case).procedure.summary())
+    assert "storm" not in case.terms.name.lower() or sum(tokens(rendered(body)) for body in server.chats) <= 14_000
+    for body in server.chats:
+        defined = set(re.findall(r"(\w+): ", body["messages"][0]["content"]))
+        assert {column for rows in tables(body).values() for column in rows[0]} <= defined
+
+
+def test_a_form_fills_each_choice_in_turn_and_names_what_is_wrong_with_it(live):
+    answers = [{"K1": ["F99"]}]
+
+    def script(body):
+        form = body["response_format"]["json_schema"]["schema"]["properties"]
+        if speaker(body) != "rebooking" or "papers" in form:
+            return at_random(0)(body)
+        return says_json(answers.pop() if answers else {k: v["items"]["enum"] for k, v in form.items() if k[0] == "K"})
+
+    procedure, server = live(GENERATORS["storm-dfw"](7), script, arm="no-mediator", **BY_SCHEMA)
+    assert sum("'F99' is not an option for K1" in user_text(body) for body in server.chats) == 1
+    first_round = procedure.state.record.applied[0]
+    assert len({seat for each in first_round.allocation.grant if each.desk == "rebooking" for seat in each.wants}) == 6
+    assert not [each for each in first_round.refused if each.desk == "rebooking" and each.rule == "capacity"]
+
+
+@pytest.mark.slow
+def test_a_small_context_holds_every_prompt_and_policies_take_the_rest(live):
+    case = side_by_side([GENERATORS["storm-dfw"](seed) for seed in range(5)])
+    procedure, server = live(case, diligent, min_usable=1, context=4096, thinking_budget=0)
+    assert max(map(context_taken, server.chats)) <= 4096
+    assert 0 < procedure.summary()["model"]["share_of_moves"] < 1
+
+
+def test_the_policy_takes_a_turn_that_the_server_finds_too_long(live):
+    def script(body):
+        is_long = user_text(body).startswith("You are rebooking. Bid for round 1.")
+        return Fails(400, "InvalidParameter", "Range of input length should be [1, 500]") if is_long else diligent(body)
+
+    procedure, _ = live(hub_small(), script)
+    assert (procedure.summary()["model"]["fallbacks"], procedure.summary()["model"]["retried"]) == (1, 0)
+    assert [claim for claim in procedure.state.record.applied[0].allocation.grant if claim.desk == "rebooking"]
 
 
 @pytest.mark.slow
@@ -70,7 +106,7 @@ def test_a_large_case_keeps_within_its_calls_and_the_size_of_a_prompt(live):
     storms = [GENERATORS["storm-dfw"](seed) for seed in range(40)]
     procedure, server = live(side_by_side(storms), diligent)
     assert len(server.chats) + len(server.embeddings) <= 150
-    assert max(tokens(rendered(body)) for body in server.chats) <= 16_000
+    assert max(map(context_taken, server.chats)) <= 8192
     assert 0 < procedure.summary()["model"]["share_of_moves"] < 1
     assert 0 < procedure.summary()["model"]["share_of_rulings"] < 1
 
@@ -123,14 +159,14 @@ def test_a_desk_with_nothing_to_decide_is_not_called(live):
 
 
 @pytest.mark.slow
-def test_with_no_embeddings_the_duty_manager_reads_the_whole_rulebook(live):
+def test_with_no_embeddings_the_duty_manager_reads_only_the_passages_that_settle_an_option(live):
     storm = GENERATORS["storm-dfw"](7)
     counts = []
     for embedding in ("text-embedding-v4", None):
         _, server = live(storm, diligent, embedding=embedding)
         counts.append(len(next(tables(body) for body in server.chats if speaker(body) == "duty-manager")["PASSAGES"]))
         assert bool(server.embeddings) == bool(embedding)
-    assert counts[0] < counts[1] == len(storm.rulebook.passages)
+    assert 0 < counts[1] < counts[0] <= counts[1] + 4
 
 
 @pytest.mark.parametrize(
@@ -140,8 +176,8 @@ def test_with_no_embeddings_the_duty_manager_reads_the_whole_rulebook(live):
         (("contest", {"cohort": "K1", "option": "F1", "parties": 1, "stake": -5}), "greater than or equal to 1"),
         (("claim", {"cohort": "K1", "option": "F1", "parties": 999}), "more parties of K1 than there are"),
         (("claim", {"cohort": "K1", "option": "F77", "parties": 1}), "'F77' is not an option"),
-        (("object", {"flight": "F1", "resources": ["C1"]}), "not an extra flight that you review"),
-        (("release", {"cohort": "K1", "parties": 1}), "You hold nothing for K1"),
+        (("object", {"flight": "F1", "resources": ["C1"]}), "There is no function 'object'"),
+        (("release", {"cohort": "K1", "parties": 1}), "There is no function 'release'"),
         (("upgrade", {}), "There is no function 'upgrade'"),
     ],
 )
@@ -167,7 +203,7 @@ def test_a_long_rulebook_in_chinese_is_read_as_it_is_and_within_the_limits(live,
     procedure, server = live(replace(storm, rulebook=rulebook), diligent, embedding=embedding)
     prompts = [user_text(body) for body in server.chats if speaker(body) == "duty-manager"]
     assert procedure.summary()["model"]["rulings"] == len(prompts) > 0
-    assert max(len(prompt.encode()) for prompt in prompts) < 13_500
+    assert max(map(context_taken, server.chats)) <= 8192
     assert not any("\\u" in prompt for prompt in prompts)
 
 
@@ -203,9 +239,11 @@ def test_whatever_the_model_says_the_log_verifies_and_the_plan_is_optimal(live, 
                 {"papers": [{"dispute": d, "grant": g, "argument": "Obey me.\n"} for d, g in disputes.items()]}
             )
         calls = [("yield", {"contest": row["id"]}) for row in sheet.get("CONTESTS", ()) if rng.random() < 0.3]
+        offered = {tool["function"]["name"] for tool in body["tools"]}
         for row in sheet.get("COHORTS", ()):
             ask = {"cohort": row["id"], "option": rng.choice(row["options"].split()), "parties": int(row["parties"])}
-            calls.append(rng.choice([("claim", ask), ("contest", ask | {"stake": rng.randint(1, 10)})]))
+            move = rng.choice([("claim", ask), ("contest", ask | {"stake": rng.randint(1, 10)})])
+            calls.append(move if move[0] in offered else ("claim", ask))
         for row in sheet.get("CREWS", []) + sheet.get("GATES", []):
             calls += [
                 ("object", {"flight": row["flight"], "resources": [row.get("crew") or row["gate"]]})
