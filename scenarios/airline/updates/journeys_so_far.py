@@ -101,7 +101,7 @@ class JourneysSoFar:
                 return Progress(party, None, loss)
             if not (was_on_its_way or leg.has_left(self._now)):
                 return Progress(party, journey[place:])
-            if leg.lands_at == party.trip.destination or (place == len(legs) - 1 and not leg.diverted_to):
+            if leg.lands_at == party.trip.destination or (place == len(legs) - 1 and not self.was_diverted(leg.id)):
                 return Progress(replace(at_outset, status="flown", fixed=journey[: place + 1]))
             stops = self._assessor.stops_allowed(count_stops(legs[place + 1 :]) + (route.ground_after > 0))
             trip = replace(self._landed(party.trip, leg), stops=stops * party.trip.is_assisted)
@@ -110,7 +110,28 @@ class JourneysSoFar:
             )
             if leg.diverted_to:
                 break
-        return Progress(party, None, f"{leg.id} was diverted to {leg.diverted_to}")
+        return Progress(party, None, _where_it_landed(leg))
+
+    def was_diverted(self, flight: str) -> bool:
+        """Now, or as the run last heard."""
+        return bool(self.flights[flight].diverted_to or self._world.flights[flight].diverted_to)
+
+    def arrived_after_all(self, known: Party) -> str:
+        """Why a party that a diversion left on the way is at its destination, if the flight really landed there."""
+        taken = [*known.booked[: known.kept], *dict(known.flown)]
+        if not taken or known.status != "open" or known.is_placed or known.came_by_ground:
+            return ""
+        leg = self.flights[taken[-1]]
+        has_arrived = self._world.flights[leg.id].diverted_to and leg.lands_at == known.trip.destination
+        return _where_it_landed(leg) if has_arrived and leg.has_left(self._now) else ""
+
+    def at_destination(self, known: Party) -> Party:
+        """Once the last flight that the plan took it on turns out to have ended its trip."""
+        leg = self.flights[known.flown[-1][0]]
+        trip = replace(
+            known.trip, start=leg.origin, offset=leg.origin_offset, ready=leg.departs, waits_from=leg.departs
+        )
+        return replace(known, trip=trip, flown=known.flown[:-1], status="flown", fixed=known.flown[-1:])
 
     def _landed(self, trip: Trip, leg: Flight) -> Trip:
         ready = leg.arrives + self._rules.connection(leg.lands_at, trip.is_assisted)
@@ -135,6 +156,10 @@ class JourneysSoFar:
 
     def legs_of(self, journey: Journey) -> tuple[Flight, ...]:
         return tuple([self.flights[flight] for flight, _ in journey])
+
+
+def _where_it_landed(leg: Flight) -> str:
+    return f"{leg.id} was diverted to {leg.diverted_to}" if leg.diverted_to else f"{leg.id} was not diverted after all"
 
 
 def where(trip: Trip) -> dict[str, object]:

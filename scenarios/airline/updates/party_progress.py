@@ -182,8 +182,12 @@ class PartyProgress:
         has_flown_as_booked = known.is_as_booked and not booked.cause
         if booked.flights != known.booked or known.status == "ticketed" or is_on_own or has_flown_as_booked:
             return None
-        if known.status == "flown" and not any(so_far.flights[flight].diverted_to for flight, _ in known.fixed or ()):
+        if known.status == "flown" and not any(so_far.was_diverted(flight) for flight, _ in known.fixed or ()):
             return known
+        if why := so_far.arrived_after_all(known):
+            self.lost[name] = why
+            is_on_booked = not known.flown or known.flown[-1][0] in known.booked[: known.kept]
+            return None if is_on_booked else so_far.at_destination(known)
         party, rest, loss = so_far.move_on(name, replace(known, trip=so_far.refreshed(known, booked)), claim)
         if loss:
             self.lost[name] = loss
@@ -199,7 +203,8 @@ class PartyProgress:
                 self._returning[name] = Returning(booked.seats[booked.flown :], passengers, self.claims.get(name))
                 return replace(party, tier=booked.booking.tier)
             self.could_return.add(name)
-            if known.cause == "late":
+            # An override takes a party off its own seats, and only losing its journey gives them back.
+            if known.cause == "late" and (known.trip.own or name not in self._pinned):
                 as_late = so_far.remainder(known, booked, booked.flown, is_late=True)
                 if self._rules.route(party.trip, so_far.legs_of(rest)).arrives <= as_late.latest:
                     party = replace(party, trip=replace(party.trip, own=as_late.own, latest=as_late.latest))

@@ -1,6 +1,7 @@
 """Cases written by hand in a line or two, and a run that a test steers by booking reference."""
 
 import csv
+from collections import Counter
 from itertools import count
 from random import Random
 
@@ -90,6 +91,18 @@ def random_case_with_hotels(seed):
     )
     terms = replace(base.terms, hotel_budget=random.choice((None, 0, 200_00, 400_00)))
     return replace(base, terms=terms, hotels=hotels)
+
+
+def seen_over(play, seeds):
+    """What happened in all these random plays. A failure names its seed."""
+    seen = Counter()
+    for seed in seeds:
+        try:
+            seen += play(seed).seen
+        except AssertionError as failure:
+            failure.add_note(f"{play.__name__}({seed})")
+            raise
+    return seen
 
 
 class Steered(Negotiated):

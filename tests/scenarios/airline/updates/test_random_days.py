@@ -10,7 +10,7 @@ from scenarios.airline.domain.case import CABINS
 from scenarios.airline.domain.parties import booking_of
 from scenarios.airline.ledger import names
 from tests.scenarios.airline.brute_force import AIRPORTS, is_better, legal_routes, random_case
-from tests.scenarios.airline.cases import Steered, changed, random_case_with_hotels
+from tests.scenarios.airline.cases import Steered, changed, random_case_with_hotels, seen_over
 from tests.scenarios.airline.oracle import Oracle
 
 SEEDS = (*range(14), 27, 34, 41, 95, 310, 343)
@@ -252,13 +252,7 @@ class Day:
 
 @pytest.mark.slow
 def test_every_promise_of_an_open_run_holds_on_random_days():
-    seen = Counter()
-    for seed in SEEDS:
-        try:
-            seen += Day(seed).seen
-        except AssertionError as failure:
-            failure.add_note(f"Day({seed})")
-            raise
+    seen = seen_over(Day, SEEDS)
     assert seen.keys() >= {
         "approve",
         "reject",

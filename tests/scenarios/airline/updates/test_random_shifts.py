@@ -21,10 +21,10 @@ from society.ledger.holdings import total
 from society.negotiation.amendments import amend
 from society.scenario.procedure import Request
 from tests.scenarios.airline.brute_force import AIRPORTS, is_better, legal_routes, optimum, random_case, score_of
-from tests.scenarios.airline.cases import Steered, changed, random_case_with_hotels
+from tests.scenarios.airline.cases import Steered, changed, random_case_with_hotels, seen_over
 from tests.support import KEYS
 
-SEEDS = (2, 4, 8, 10, 12, 14, 21, 24, 60, 69, 77, 143, 226, 328)
+SEEDS = (2, 4, 8, 10, 12, 14, 21, 24, 60, 69, 77, 143, 222, 226, 248, 328)
 CHANGES = 12
 
 
@@ -316,12 +316,6 @@ class ShiftCheckedWhole(Shift):
 
 @pytest.mark.slow
 def test_random_shifts_oversell_no_seat_lose_no_booking_keep_promises_and_stay_the_best():
-    seen = Counter()
-    for seed in SEEDS:
-        try:
-            seen += ShiftCheckedWhole(seed).seen
-        except AssertionError as failure:
-            failure.add_note(f"Shift({seed})")
-            raise
+    seen = seen_over(ShiftCheckedWhole, SEEDS)
     words = {"accept", "decline", "refund", "handled", "ready", "at", "needs", "split", "room"}
     assert seen.keys() >= words | {"override", "lagging", "ticketed", "refused", "went back", "bettered", "moved"}
