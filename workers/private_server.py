@@ -27,6 +27,8 @@ TUNING = (
 )
 SETTINGS = (
     *("--ip", "127.0.0.1", "--headless", "--log-level", "error", "--sqlite-pragma", "journal_mode=wal"),
+    # A power cut may cost it its last few events. The store has those steps, and the workflow walks them again.
+    *("--sqlite-pragma", "synchronous=normal"),
     *(f"--dynamic-config-value={setting}" for setting in TUNING),
 )
 
