@@ -45,24 +45,28 @@ COMMANDS: tuple[Callable[..., None], ...] = (
 
 BAD_PATH = (errno.ENAMETOOLONG, errno.ENOTDIR, errno.EISDIR, errno.ELOOP)
 
-app = typer.Typer(
-    help="The best legal rebooking plan for a disrupted airline, with a log that anyone can verify.",
-    epilog="Example: tarmac run storm-dfw --out out",
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
-)
-for command in COMMANDS:
-    # Left to itself, the list of commands cuts each line off at the width of the terminal.
-    app.command(short_help=re.split(r"(?<=\.)\s", command.__doc__ or "")[0])(command)
-
-
 ADVICE: dict[Cause, str] = {
     "other key": "If another installation wrote it, give that one's public key with --key.",
     "not a log": "Give the log.jsonl in a run's --out folder.",
 }
+
+
+def _app(arguments: list[str]) -> typer.Typer:
+    """With only the command that is asked for, since Typer builds every option of each that it has."""
+    app = typer.Typer(
+        help="The best legal rebooking plan for a disrupted airline, with a log that anyone can verify.",
+        epilog="Example: tarmac run storm-dfw --out out",
+        callback=lambda: None,  # Without one, a lone command would need no name.
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
+    )
+    for command in [each for each in COMMANDS if [each.__name__] == arguments[:1]] or COMMANDS:
+        # Left to itself, the list of commands cuts each line off at the width of the terminal.
+        app.command(short_help=re.split(r"(?<=\.)\s", command.__doc__ or "")[0])(command)
+    return app
 
 
 def _verdict(violation: Violation) -> str:
@@ -80,7 +84,7 @@ def _verdict(violation: Violation) -> str:
 
 def exit_status(arguments: list[str]) -> int:
     try:
-        app(arguments, prog_name="tarmac")
+        _app(arguments)(arguments, prog_name="tarmac")
     except SystemExit as stop:
         return int(stop.code or 0)
     except Violation as violation:

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Raw
 
 from scenarios.airline.arms.catalogue import POLICIES, arm_named
-from scenarios.airline.desks.duty_manager import DutyManager
+from scenarios.airline.desks.duty_manager import MANY_PARTIES, DutyManager
 from scenarios.airline.domain.case import Case
 from scenarios.airline.generators import GENERATORS
 from scenarios.airline.ledger.facts import Disruption, disruption_of, pseudonyms
@@ -32,6 +32,7 @@ from society.scenario.procedure import Context, Request
 from society.scenario.records import Records
 
 STAKE_CAP = 10
+ROUNDS_OF_A_LARGE_CASE = 3  # Claims, rulings, and the answers to those. Its sweep solves it afresh in any event.
 LEAST_BALANCE = 200
 TAKEN = "taken/"
 
@@ -52,7 +53,9 @@ def negotiation_facts(disruption: Disruption, settings: Settings) -> Facts:
     protected = sum(len(cohort.members) for cohort in disruption.cohorts if cohort.party.trip.category != "general")
     # Enough to contest once for every protected party, however large the case.
     balance = max(LEAST_BALANCE, STAKE_CAP * protected)
-    charter = Charter(tuple(arm.desks), balance, STAKE_CAP, arm.round_cap, arm.mediates, arm.sweeps)
+    is_large = arm.sweeps and sum(len(cohort.members) for cohort in disruption.cohorts) > MANY_PARTIES
+    round_cap = min(arm.round_cap, ROUNDS_OF_A_LARGE_CASE) if is_large else arm.round_cap
+    charter = Charter(tuple(arm.desks), balance, STAKE_CAP, round_cap, arm.mediates, arm.sweeps)
     return Facts.of(charter, disruption)
 
 

@@ -146,7 +146,8 @@ class State:
         require(body.digests.keys() == set(self.charter.desks), "I4", "it does not hold one digest for each desk")
         self.digests = body.digests
         self.record.episodes[-1].rounds += 1
-        self._has_moved = self.round == self._first_round  # Some desks only answer what the first round shows.
+        # Some desks only answer what the first round shows. After a small change, they have seen the rest before.
+        self._has_moved = self.round == self._first_round and self.holdings.in_play is None
 
     def _reveals(self, entry: Entry) -> None:
         body = entry.read(Reveals)

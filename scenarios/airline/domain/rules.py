@@ -164,20 +164,20 @@ class Rules:
     def nights(self, trip: Trip, route: Route | None) -> list[Night]:
         """Those that the party spends at airports. Without a journey, it spends one."""
         if route is None:
-            return list(self._nights_in(trip.start, trip.waits_from, trip.waits_from + 2 * DAY, trip.offset))[:1]
+            return list(self.nights_in(trip.start, trip.waits_from, trip.waits_from + 2 * DAY, trip.offset))[:1]
         found: list[Night] = []
         least, legs = self.rulebook.nights.least_wait_minutes, route.legs
         if legs and route.starts - trip.waits_from >= least:
             airport, offset = (
                 (trip.start, trip.offset) if route.ground_before else (legs[0].origin, legs[0].origin_offset)
             )
-            found += self._nights_in(airport, trip.waits_from, route.starts, offset)
+            found += self.nights_in(airport, trip.waits_from, route.starts, offset)
         for first, second in pairwise(legs) if len(legs) > 1 else ():
             if second.departs - first.arrives >= least:
-                found += self._nights_in(second.origin, first.arrives, second.departs, second.origin_offset)
+                found += self.nights_in(second.origin, first.arrives, second.departs, second.origin_offset)
         return found
 
-    def _nights_in(self, airport: str, since: int, until: int, offset: int) -> Iterator[Night]:
+    def nights_in(self, airport: str, since: int, until: int, offset: int) -> Iterator[Night]:
         first, last = (time + self.offset_at(airport, time, offset) - self._dead_of_night for time in (since, until))
         for day in range(-(-first // DAY), last // DAY + 1):
             on_the_clock = day * DAY + self._dead_of_night

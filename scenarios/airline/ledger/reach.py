@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Mapping
 from functools import cache
 
+from msgspec.structs import replace
+
 from scenarios.airline.domain.case import CABINS
 from scenarios.airline.domain.links import Links
 from scenarios.airline.ledger import names
@@ -22,9 +24,11 @@ def changed_flights(world: Itineraries, before: Itineraries) -> set[str]:
 
 
 def changed_subjects(world: Itineraries, before: Itineraries, held: Mapping[str, Claim]) -> list[str] | None:
-    """None unless only flights and parties have changed. `before` is the world that `world` amends."""
-    common = ("terms", "rulebook", "network", "crews", "gates", "hotels", "used_rooms")
+    """None unless only flights, parties and the clock have changed. `before` is the world that `world` amends."""
+    common = ("rulebook", "network", "crews", "gates", "hotels", "used_rooms")
     if world.horizon != before.horizon or any(getattr(world.facts, n) != getattr(before.facts, n) for n in common):
+        return None
+    if world.terms != before.terms and not _has_only_day_passed(world, before):
         return None
     if not world.rulebook.trips.promises_improve:  # The rules of format 1, whose sweeps answered for everyone.
         return None
@@ -48,6 +52,19 @@ def changed_subjects(world: Itineraries, before: Itineraries, held: Mapping[str,
     subjects = dict.fromkeys([*parties, *(trip for later in trips for trip in later), *map(names.extra, world.extras)])
     rooms = [s for s, claim in held.items() if claim.kind == names.ROOM and names.room_of(claim)[0] in subjects]
     return [*subjects, *rooms]
+
+
+def _has_only_day_passed(world: Itineraries, before: Itineraries) -> bool:
+    """The clock only takes journeys away, which leaves the best plan the best, unless it shortens a night's wait."""
+    since, now = before.terms.now, world.terms.now
+    if now < since or replace(before.terms, now=now) != world.terms:
+        return False
+    trips = (cohort.party.trip for cohort in world.facts.cohorts if cohort.party.status == "open")
+    clocks = {(trip.start, trip.offset) for trip in trips if trip.waits_from < now}
+    airports = {airport for airport, _ in clocks}
+    clocks.update((each.origin, each.origin_offset) for each in world.flights.values() if each.origin in airports)
+    until = now + world.rulebook.nights.least_wait_minutes
+    return not any(any(world.rules.nights_in(airport, since, until, offset)) for airport, offset in clocks)
 
 
 def parties_sharing(
