@@ -106,7 +106,7 @@ def exit_status(arguments: list[str]) -> int:
 
 def main() -> NoReturn:
     # A large case is millions of objects that live to the end, and the default collector keeps walking them.
-    gc.set_threshold(200_000, 20, 100)
+    gc.set_threshold(2_000_000, 20, 100)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Nothing here uses them, and they spin as NumPy loads.
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
