@@ -21,6 +21,7 @@ from workers.workflow_status import RPC_TIMEOUT, follow, is_asleep, retry_outage
 from workflows.negotiation import TASK_TIMEOUT, NegotiationWorkflow, Start
 
 MOST_NEW_WORKFLOWS = 3
+EVENTS_AT_REST = 60
 
 
 class DurableRun:
@@ -34,7 +35,7 @@ class DurableRun:
         with suppress(WorkflowAlreadyStartedError):
             await self._client.start_workflow(
                 NegotiationWorkflow.run,
-                start or Start(self._run.first_step),
+                start or Start(self._run.first_step, events_at_rest=EVENTS_AT_REST),
                 id=self.handle.id,
                 task_queue=task_queue(self._store, self._run.key),
                 task_timeout=TASK_TIMEOUT,

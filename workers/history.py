@@ -1,38 +1,83 @@
 """Reading what a workflow's exported history says of a run. It needs neither a server nor Temporal's SDK."""
 
-import base64
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import msgspec
+from msgspec import Raw, Struct, field
 
 from society.errors import Violation
 from society.receipts import RESERVED, Receipt, Step
 from society.scenario.verifier import Verified, check_receipts
 
-Event = dict[str, Any]
+
+class _Part(Struct, rename="camel", gc=False):
+    """Each names only what is read here, since a long shift's history is tens of megabytes."""
 
 
-def _events(segment: bytes) -> list[Event]:
-    events: list[Event] = msgspec.json.decode(segment)["events"]
-    return events
+class _Payload(_Part):
+    data: bytes = b""
 
 
-def _started(events: Sequence[Event]) -> Event:
-    attributes: Event = events[0]["workflowExecutionStartedEventAttributes"]
-    return attributes
+class _Payloads(_Part):
+    payloads: Sequence[_Payload] = ()
+
+
+class _Named(_Part):
+    name: str
+
+
+class _Started(_Part):
+    original_execution_run_id: str
+    continued_execution_run_id: str | None = None
+
+
+class _Scheduled(_Part):
+    activity_type: _Named
+    input: _Payloads
+
+
+class _Completed(_Part):
+    scheduled_event_id: str
+    result: _Payloads = field(default_factory=_Payloads)
+
+
+class _Continued(_Part):
+    new_execution_run_id: str
+
+
+class _Event(_Part):
+    event_id: str
+    started: _Started | None = field(default=None, name="workflowExecutionStartedEventAttributes")
+    scheduled: _Scheduled | None = field(default=None, name="activityTaskScheduledEventAttributes")
+    completed: _Completed | None = field(default=None, name="activityTaskCompletedEventAttributes")
+    continued: _Continued | None = field(default=None, name="workflowExecutionContinuedAsNewEventAttributes")
+
+
+class _History(_Part):
+    events: list[_Event]
+
+
+class _Unread(_Part):
+    events: list[Raw]
+
+
+def _started(first: _Event) -> _Started:
+    if first.started is None:
+        raise ValueError("it does not begin with the start of a workflow")
+    return first.started
 
 
 def continues(segment: bytes) -> str | None:
     """The execution that this one took over from, if any."""
-    return _started(_events(segment)).get("continuedExecutionRunId")
+    first = msgspec.json.decode(segment, type=_Unread).events[0]
+    return _started(msgspec.json.decode(first, type=_Event)).continued_execution_run_id
 
 
 def check_history(verified: Verified, segments: Sequence[bytes]) -> None:
     """I7. `segments` are one workflow's executions, in order."""
     try:
         receipts = list(_receipts(segments))
-    except (KeyError, IndexError, TypeError, ValueError, AttributeError, RecursionError) as error:
+    except (LookupError, ValueError, RecursionError) as error:
         raise Violation(
             "I7", f"the history is not one that Temporal exported ({type(error).__name__}: {error})"
         ) from None
@@ -42,40 +87,34 @@ def check_history(verified: Verified, segments: Sequence[bytes]) -> None:
 def last_finished(segments: Sequence[bytes]) -> Receipt | None:
     """Of the steps in a history that the server itself gave."""
     for segment in reversed(segments):
-        events = _events(segment)
-        names = {e["eventId"]: e.get("activityTaskScheduledEventAttributes", {}).get("activityType") for e in events}
-        for done in filter(None, (event.get("activityTaskCompletedEventAttributes") for event in reversed(events))):
-            if names[done["scheduledEventId"]]["name"] not in RESERVED:
-                receipt = msgspec.json.decode(_payload(done["result"]), type=Receipt)
-                if receipt.next != receipt.step:
-                    return receipt
+        for _, _, receipt in reversed(list(_steps(msgspec.json.decode(segment, type=_History).events))):
+            if receipt.next != receipt.step:
+                return receipt
     return None
 
 
 def _receipts(segments: Sequence[bytes]) -> Iterator[Receipt]:
-    """Each completed step. Attempts that failed or timed out leave none, whatever they stored."""
     handed_to = None
     for number, segment in enumerate(segments):
-        events = _events(segment)
-        started = _started(events)
-        if (started["originalExecutionRunId"] if started.get("continuedExecutionRunId") else None) != handed_to:
+        events = msgspec.json.decode(segment, type=_History).events
+        started = _started(events[0])
+        if (started.original_execution_run_id if started.continued_execution_run_id else None) != handed_to:
             raise Violation("I7", f"segment {number} of the history does not continue the one before it")
-        scheduled = {}
-        for event in events:
-            if asked := event.get("activityTaskScheduledEventAttributes"):
-                scheduled[event["eventId"]] = asked
-            elif done := event.get("activityTaskCompletedEventAttributes"):
-                asked = scheduled.pop(done["scheduledEventId"])
-                if (name := asked["activityType"]["name"]) not in RESERVED:
-                    receipt = msgspec.json.decode(_payload(done["result"]), type=Receipt)
-                    if (
-                        receipt.step != msgspec.json.decode(_payload(asked["input"]), type=Step)
-                        or receipt.step.name != name
-                    ):
-                        raise Violation("I7", f"event {event['eventId']} of segment {number} answers another step")
-                    yield receipt
-        handed_to = events[-1].get("workflowExecutionContinuedAsNewEventAttributes", {}).get("newExecutionRunId", "")
+        for event_id, asked, receipt in _steps(events):
+            step = msgspec.json.decode(asked.input.payloads[0].data, type=Step)
+            if receipt.step != step or step.name != asked.activity_type.name:
+                raise Violation("I7", f"event {event_id} of segment {number} answers another step")
+            yield receipt
+        handed_to = events[-1].continued.new_execution_run_id if events[-1].continued else ""
 
 
-def _payload(payloads: Event) -> bytes:
-    return base64.b64decode(payloads["payloads"][0]["data"])
+def _steps(events: Sequence[_Event]) -> Iterator[tuple[str, _Scheduled, Receipt]]:
+    """Each that was completed. Attempts that failed or timed out leave nothing, whatever they stored."""
+    scheduled = {}
+    for event in events:
+        if event.scheduled:
+            scheduled[event.event_id] = event.scheduled
+        elif done := event.completed:
+            asked = scheduled.pop(done.scheduled_event_id)
+            if asked.activity_type.name not in RESERVED:
+                yield event.event_id, asked, msgspec.json.decode(done.result.payloads[0].data, type=Receipt)

@@ -27,6 +27,8 @@ class Start:
     step: Step
     events_per_segment: int = 2000
     batcher: str | None = None  # A workflow that gathers many runs' questions into batches.
+    # A worker that wakes the workflow must replay its segment, so one that is this long ends when the run rests.
+    events_at_rest: int | None = None
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,8 @@ class NegotiationWorkflow:
                     await self._wait_for_batch(start.batcher, Asking(info.workflow_id, step.run, receipt.questions))
                 await _ask(step.run, receipt.questions)
             if receipt.is_waiting:
+                if start.events_at_rest and info.get_current_history_length() >= start.events_at_rest:
+                    workflow.continue_as_new(replace(start, step=receipt.next))
                 with suppress(TimeoutError):
                     await workflow.wait_condition(lambda: self._is_nudged, timeout=INBOX_CHECK)
             step = receipt.next

@@ -131,6 +131,16 @@ def test_a_run_verifies_and_goes_on_after_the_server_has_forgotten_it(tarmac, tm
     assert here(tarmac, "verify", out, "--history") == 0
 
 
+def test_a_run_at_rest_leaves_the_next_worker_little_to_replay(tarmac, tmp_path):
+    out = tmp_path / "out"
+    assert here(tarmac, "run", HUB_SMALL, "--keep-open", "--run-id", "day", "--engine", "temporal", "--out", out) == 0
+    assert here(tarmac, "flight", "day", "TM24", "--delay", "5") == 0
+    *closed, latest = (json.loads(path.read_bytes())["events"] for path in sorted((out / "history").iterdir()))
+    assert len(closed) == 2
+    assert len(latest) < 25
+    assert here(tarmac, "verify", out, "--history", "--allow-open") == 0
+
+
 def texts(value):
     """Every string in a history, with each payload decoded."""
     if isinstance(value, dict):

@@ -1,7 +1,7 @@
 """A disruption as the log holds it: no booking references, no names, and of needs only what the rules use."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal
 
 from msgspec import Struct
@@ -80,18 +80,37 @@ class Update(Struct, frozen=True, omit_defaults=True):
 
 
 def updated(facts: Disruption, update: Update) -> Disruption:
-    gone = set(update.gone)
-    parties = {name: cohort.party for cohort in facts.cohorts for name in cohort.members if name not in gone}
-    for cohort in update.cohorts:
-        parties.update(dict.fromkeys(cohort.members, cohort.party))
     whole = {name: getattr(update, name) for name in ("terms", "rulebook", "network", "crews", "gates", "hotels")}
     return replace(
         facts,
         flights=tuple({flight.id: flight for flight in (*facts.flights, *update.flights)}.values()),
-        cohorts=cohorts_of(parties),
+        cohorts=_regrouped(facts.cohorts, update),
         used_rooms=facts.used_rooms + update.used_rooms,
         **{name: value for name, value in whole.items() if value is not None},
     )
+
+
+def _regrouped(cohorts: Sequence[Cohort], update: Update) -> tuple[Cohort, ...]:
+    """What `cohorts_of` gives for the updated parties, without taking apart the cohorts that nobody joins or leaves."""
+    gone, new = set(update.gone), {name: cohort.party for cohort in update.cohorts for name in cohort.members}
+    named, booked = gone | new.keys(), {party.booked for party in new.values()}
+    in_order: list[Cohort | Party] = []
+    members: dict[Party, list[str]] = {}
+
+    def join(name: str, party: Party) -> None:
+        if party not in members:
+            in_order.append(party)
+        members.setdefault(party, []).append(name)
+
+    for cohort in cohorts:
+        if cohort.party.booked in booked or not named.isdisjoint(cohort.members):
+            for name in (name for name in cohort.members if name not in gone):
+                join(name, new.pop(name, cohort.party))
+        else:
+            in_order.append(cohort)
+    for name, party in new.items():
+        join(name, party)
+    return tuple([each if isinstance(each, Cohort) else Cohort(each, tuple(members[each])) for each in in_order])
 
 
 def check_sense(facts: Disruption) -> None:

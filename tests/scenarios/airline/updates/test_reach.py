@@ -4,8 +4,10 @@ from random import Random
 from unittest.mock import patch
 
 import pytest
+from msgspec.structs import replace
 
 from scenarios.airline.domain.case import Hotel
+from scenarios.airline.domain.clock import local_time
 from scenarios.airline.ledger.world import AirlineWorld
 from scenarios.airline.solver.allocation import optimise
 from scenarios.airline.updates.news import BookingWord, FlightWord
@@ -37,13 +39,14 @@ def narrowed(monkeypatch):
     return found
 
 
+@pytest.mark.parametrize("minutes", [(0,), (0, 20, 50), (10, 100, 240)])
 @pytest.mark.parametrize("seed", range(8))
-def test_markets_that_a_change_does_not_reach_keep_the_best_plan(seed, narrowed):
+def test_markets_that_a_change_does_not_reach_keep_the_best_plan(seed, minutes, narrowed):
     random = Random(seed)
     flights = [
-        flight(f"F{n}{hour}", f"{hour}:00", random.randint(0, 3), route, "cancelled" if hour == 13 else "scheduled")
+        flight(f"F{n}{hour}", f"{hour}:00", random.randint(0, 2), route, "cancelled" if hour == 13 else "scheduled")
         for n, route in enumerate(ROUTES)
-        for hour in (13, 15, 18, 21)
+        for hour in (13, 15, 18, 21, 27, 31)
     ]
     sold = [each.id for each in flights if each.id.endswith(("13", "15"))]
     needs = ({}, {}, {"is_medical": True}, {"deadline": "17:00"})
@@ -54,7 +57,8 @@ def test_markets_that_a_change_does_not_reach_keep_the_best_plan(seed, narrowed)
         which, who = random.choice(flights).id, random.choice(bookings).id
         words = [FlightWord(which, cancel=True), FlightWord(which, reinstate=True), FlightWord(which, delay=200)]
         words += [FlightWord(which, free={"Y": random.randint(0, 4)}), BookingWord(who, None, refund=True)]
-        run.tell(random.choice([*words, BookingWord(who, None, decline=True)]))
+        now = local_time(run.state.holdings.world.terms.now + random.choice(minutes), 0)
+        run.tell(replace(random.choice([*words, BookingWord(who, None, decline=True)]), now=now))
         holdings = run.state.holdings
         with holdings.trial(optimise(holdings.world, holdings, holdings.world.trips).allocation):
             best = holdings.score
@@ -62,6 +66,15 @@ def test_markets_that_a_change_does_not_reach_keep_the_best_plan(seed, narrowed)
         assert set(run.state.gaps) == {0}
     assert narrowed
     assert run.verified()
+
+
+@pytest.mark.parametrize(("now", "in_play"), [("14:00", {"ONE"}), ("20:30", None)])
+def test_the_clock_brings_everyone_into_play_only_where_it_may_shorten_a_night(now, in_play):
+    elsewhere = flight("Y", "13:00", route="FFF-GGG", status="cancelled"), booking("OTHER", flights="Y")
+    run = Steered(case(flight("F1", "23:00", 1), booking("ONE"), *elsewhere), keep_open=True)
+    assert run.flight("F1", now, delay=5) is None
+    found = run.state.holdings.in_play
+    assert (found and set(map(run.name, found))) == in_play
 
 
 @pytest.mark.slow
