@@ -51,7 +51,7 @@ ADVICE: dict[Cause, str] = {
 }
 
 
-def _app(arguments: list[str]) -> typer.Typer:
+def app_for(arguments: list[str]) -> typer.Typer:
     """With only the command that is asked for, since Typer builds every option of each that it has."""
     app = typer.Typer(
         help="The best legal rebooking plan for a disrupted airline, with a log that anyone can verify.",
@@ -84,7 +84,7 @@ def _verdict(violation: Violation) -> str:
 
 def exit_status(arguments: list[str]) -> int:
     try:
-        _app(arguments)(arguments, prog_name="tarmac")
+        app_for(arguments)(arguments, prog_name="tarmac")
     except SystemExit as stop:
         return int(stop.code or 0)
     except Violation as violation:

@@ -10,10 +10,10 @@ import socket
 import pytest
 from typer.main import get_command
 
-from tarmac.cli import app, exit_status
+from tarmac.cli import app_for, exit_status
 from tests.support import HUB_SMALL, Installation, rows
 
-COMMANDS = get_command(app).commands
+COMMANDS = get_command(app_for([])).commands
 ADVICE = re.compile(
     r"\b(Add|Check|Choose|Correct|Give|Get|Keep|Name|Run the|Say|See|Send|Set|Start|Try|Use|To steer|give|add)\b"
     r"|`tarmac | takes a | is up to "  # The last two give the form to use.
