@@ -17,15 +17,15 @@ FILTERS: dict[str, Callable[..., str]] = {
 }
 
 
-def render_page(template: Path, /, **context: object) -> bytes:
-    """The template extends "base.html", and may include the files beside it. Every value is escaped.
+def render_page(template: Path, /, *folders: Path, **context: object) -> bytes:
+    """The template extends "base.html", and may include the files beside it or in `folders`. Every value is escaped.
 
     Give it dicts, dataclasses and lists: the fields of a named tuple have no names there.
     """
 
     def load(name: str) -> str:
-        own = template.parent / name
-        return (own if own.exists() else TEMPLATES / name).read_text("utf-8")
+        paths = (folder / name for folder in (template.parent, *folders))
+        return next(filter(Path.exists, paths), TEMPLATES / name).read_text("utf-8")
 
     environment = Environment(
         loader=load,

@@ -164,11 +164,11 @@ def test_the_flights_stay_right_once_parties_are_ticketed_or_flown(tmp_path, sho
     def table():
         return [(row[0], *row[3:5]) for row in cells(show(shift.result).locator("#flights tbody tr"))]
 
-    assert table() == [("F1", "2", "0"), ("F2", "1", "4 4 Y")]
+    assert table() == [("F1", "2", "0"), ("F2", "1", "4")]
     shift.update(with_segments(start, [row for row in shift.rows("segments.csv") if row["booking"] == "ONE"]))
-    assert table() == [("F1", "2", "0"), ("F2", "1 1 ticketed", "4 4 Y")]
+    assert table() == [("F1", "2", "0"), ("F2", "1 1 ticketed", "4")]
     shift("flight", "F2", free={"Y": 3}, now="15:00")
-    assert table() == [("F1 has left", "2", ""), ("F2", "1 1 ticketed", "3 3 Y")]
+    assert table() == [("F1 has left", "2", ""), ("F2", "1 1 ticketed", "3")]
 
 
 @pytest.mark.slow

@@ -25,10 +25,12 @@ function h(name, ...children) {
 // Makes `parent` show these children, keeping what it can of those that it has, and with them focus and selection.
 function patch(parent, ...children) {
   const focused = parent.contains(document.activeElement) && document.activeElement;
+  const [body, place] = focused ? [focused.closest("tbody"), focused.closest("tr")?.sectionRowIndex] : [];
   patchChildren(parent, nodes(children));
-  if (focused && focused !== document.activeElement) {
-    (focused.isConnected ? focused : parent.closest("[tabindex]"))?.focus({ preventScroll: true });
-  }
+  if (!focused || focused === document.activeElement) return;
+  // If its row has gone, the next takes over. A link does, where a second press of a key can do no harm.
+  const heir = body?.isConnected && body.rows[Math.min(place, body.rows.length - 1)]?.querySelector("a");
+  [focused, heir, parent.closest("[tabindex]")].find((each) => each?.isConnected && each.offsetParent)?.focus({ preventScroll: true });
 }
 
 function patchChildren(parent, wanted) {

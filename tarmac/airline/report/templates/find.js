@@ -48,7 +48,7 @@ function showResults() {
     movedOff.length > 0 && `Also shown: ${number(movedOff.length)} that had this flight before a change.`,
     asides.length > 0 && `Also shown: ${number(asides.length)} with these words in a reference or in your own columns.`,
     near.length > 0 && `Shown instead: ${number(near.length)} with it in part of a reference or of your own columns.`,
-    !shown.length && controls.notFound,
+    !shown.length && controls.notFound(),
   ];
   patch(byId("found"), text && [h("span.printed", `Search for “${text}”: `), said.filter(Boolean).join(" ")]);
   results.show(shown);

@@ -9,6 +9,7 @@ const controls = {
   ofException: () => null,
   ofFlight: () => null,
   ofRuling: () => null,
+  notesOn: () => null,
   savedColumns: [],
   savedCells: () => [],
   // The bookings that are not in the plan. A report knows those that have left it.
@@ -16,14 +17,14 @@ const controls = {
     const planned = new Set(board.bookings);
     return [...board.changesOf.keys()].filter((booking) => !planned.has(booking)).map((booking) => ({ booking, flights: [] }));
   },
-  notFound: "Check the spelling, or try the reference. This report holds only bookings that were displaced.",
+  notFound: () => "Check the spelling, or try the reference. This report holds only bookings that were displaced.",
 };
 
 const toneOfKind = (kind) => (GRAVE.includes(kind) ? "bad" : "warn");
 const toneOfStatus = (status) =>
   status === "unseated" ? "bad" : status.startsWith("waiting") ? "warn" : /^(planned|ticketed|flown)$/.test(status) ? "good" : "";
 const shorten = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
-const partyLink = ({ booking, trip }) => [controls.linkTo(booking), trip > 1 && h("span.note", ` trip ${trip}`)];
+const partyLink = ({ booking, trip }, linkTo = controls.linkTo) => [linkTo(booking), trip > 1 && h("span.note", ` trip ${trip}`)];
 const searchLink = (text) => h("a", { href: "#find", "data-find": text }, text);
 const entryLink = (seq) => (board.sidesOf(seq) ? h("a", { href: `#entry-${seq}` }, `log entry ${seq}`) : `log entry ${seq}`);
 
@@ -42,7 +43,7 @@ function exceptionTable(places) {
       h("th", { scope: "row" }, each.booking ? partyLink(each) : h("span.note", "No booking"), notes.map((note) => small(shorten(note, 60)))),
       h("td.whole.bare", `${each.passengers} ${each.class} `, small(`at ${each.airport}`)),
       h("td.bare", badge(each.kind, toneOfKind(each.kind))),
-      h("td.bare.long", each.reason, each.source && h("span.note", ` (${each.source})`), h("span.advice", ` ${each.action}`)),
+      h("td.bare.long", each.reason, each.source && h("span.note", ` (${each.source})`), h("span.advice", ` ${each.action}`), controls.notesOn(each)),
       controls.ofException(each),
     );
   };
@@ -88,12 +89,19 @@ function journeyChange(change) {
 
 const roomChange = (change) => (change.old_rooms || change.new_rooms) && fromTo(change.old_rooms || "no room", change.new_rooms || "no room");
 
-function changeRow(change) {
+// A row of changes.csv. One of a preview also says who the party is, and how it would fare.
+function changeRow(change, linkTo) {
+  const [hours, minutes] = [Math.floor(change.delay_minutes / 60), change.delay_minutes % 60];
+  const harm = [
+    change.delay_minutes > 0 && `${hours ? `${hours} h ` : ""}${minutes ? `${minutes} min ` : ""}late`,
+    change.new_flights && change.nights > 0 && `${count(change.nights, "night")} on the way`,
+    change.misses_deadline && "after its deadline",
+  ];
   return h(
     "tr",
     { "data-key": [change.amendment, change.booking, change.trip].join() },
-    h("th", { scope: "row" }, partyLink(change), change.category && small(`${change.passengers} ${change.category}`)),
-    h("td", journeyChange(change)),
+    h("th", { scope: "row" }, partyLink(change, linkTo), change.category && small(`${change.passengers} ${change.category}`)),
+    h("td", journeyChange(change), small(harm.filter(Boolean).join(", "))),
     h("td", roomChange(change)),
     h("td.long", capital(change.reason), change.log_entry && small(entryLink(change.log_entry))),
   );
@@ -162,7 +170,7 @@ function flightRow(flight) {
     h("td.whole.bare", `${flight.origin} to ${flight.destination}`),
     h("td.whole", flight.leaves),
     h("td.n", number(flight.rebooked), flight.ticketed > 0 && small(` ${number(flight.ticketed)} ticketed`)),
-    h("td.n", canBoard && [number(left), byCabin.length > 0 && small(` ${byCabin.join(", ")}`)]),
+    h("td.n", canBoard && [number(left), byCabin.length > 0 && byCabin.join() !== `${left} Y` && small(` ${byCabin.join(", ")}`)]),
     h("td.fill", canBoard && flight.rebooked + left > 0 &&
       h("span.bar", { "aria-hidden": "true" }, part(flight.protected, "good"), part(flight.rebooked - flight.protected, ""))),
     controls.ofFlight(flight),
