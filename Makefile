@@ -1,4 +1,5 @@
 PYTHON ?= python3
+PORT ?= 8001
 BIN := .venv/bin
 PYTEST = $(BIN)/pytest -n 2 --dist worksteal $(PYTEST_ARGS)
 QUICK := not server and not slow
@@ -8,12 +9,19 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 # The tests start hundreds of processes, and without bytecode each would compile the whole source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run check test lint audit dist tools soak simulate clean
+.PHONY: run desk check test lint audit dist tools soak simulate clean
 
 # The storm on Temporal, then its verification.
 run: .venv/installed $(BIN)/temporal
 	$(BIN)/tarmac run storm-dfw --engine temporal --out out
 	$(BIN)/tarmac verify out/log.jsonl --history
+
+# A sample shift in a home of its own, which goes when the desk is stopped.
+desk: .venv/installed
+	@export TARMAC_HOME="$$(mktemp -d)" TARMAC_DB_URL= TARMAC_SIGNING_KEY_FILE=; trap 'rm -rf "$$TARMAC_HOME"' EXIT; trap 'exit 0' INT TERM; set -e; \
+	$(BIN)/tarmac run examples/desk-day --out "$$TARMAC_HOME/out" --engine inline --keep-open --require-approval --run-id sample >/dev/null; \
+	$(BIN)/tarmac flight sample TM104 --cancel --by Operations --reason "No crew" >/dev/null; \
+	$(BIN)/tarmac desk sample --port $(PORT)
 
 check: lint
 	$(PYTEST) -m '$(QUICK)'
