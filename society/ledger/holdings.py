@@ -38,8 +38,8 @@ class Holdings:
 
     def copy(self) -> "Holdings":
         twin = copy.copy(self)
-        twin.held, twin._free, twin._places = dict(self.held), dict(self._free), dict(self._places)
-        twin._holders = defaultdict(dict, {resource: dict(places) for resource, places in self._holders.items()})
+        twin.held, twin._free, twin._places = self.held.copy(), self._free.copy(), self._places.copy()
+        twin._holders = defaultdict(dict, {resource: places.copy() for resource, places in self._holders.items()})
         twin._unscored = dict(self._unscored)
         return twin
 

@@ -213,7 +213,7 @@ class Runner:
         settings, models = procedure.opening.settings, procedure.opening.settings.models
         # The first step stores all that the world starts with.
         held, capacity = _ledger(procedure if run.steps else None)
-        stamp = procedure.holdings and procedure.holdings.stamp
+        held, stamp = held.copy(), procedure.holdings and procedure.holdings.stamp
         gateway = ModelGateway(self.asker.answers, models, spending, step, settings.seed) if models else None
         context = Context(
             step=step,
@@ -305,7 +305,7 @@ class Runner:
 
 def _ledger(procedure: Procedure | None) -> tuple[dict[str, Claim], Mapping[str, int]]:
     holdings = procedure.holdings if procedure else None
-    return (dict(holdings.held), holdings.world.capacity) if holdings else ({}, {})
+    return (holdings.held, holdings.world.capacity) if holdings else ({}, {})
 
 
 def _changed(before: Mapping[str, int], after: Mapping[str, int]) -> dict[str, int]:

@@ -19,7 +19,7 @@ from society.runtime.store import Run, Store
 from society.scenario.procedure import Procedure, Scenario
 
 STATE, LABEL = "state/pickle", "state/label"
-STALE_ENTRIES = 40  # A few amendments, which take as long to replay as the state does to store.
+STALE_ENTRIES = 24  # Two or three amendments, which take as long to replay as the state does to store.
 MANY_SUBJECTS = 1_000  # With more, even the first plan is slow to replay.
 
 

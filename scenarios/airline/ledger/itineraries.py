@@ -1,7 +1,7 @@
 """The displaced parties and the resources of one disruption, and what each claim means for its party."""
 
 from collections import defaultdict
-from collections.abc import Collection, Container, Iterable, Mapping
+from collections.abc import Collection, Container, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from scenarios.airline.domain.parties import Party, Trip, booking_of, is_later_t
 from scenarios.airline.domain.rules import Night, Route, Rules
 from scenarios.airline.domain.timetable import MOST_ROUTES, Timetable
 from scenarios.airline.ledger import names
-from scenarios.airline.ledger.facts import Disruption, Update, check_sense
+from scenarios.airline.ledger.facts import Cohort, Disruption, Update, check_sense
 from scenarios.airline.ledger.lodging import Lodging
 from society.ledger.claims import Claim, Score
 from society.ledger.world import HoldingsView, World
@@ -62,12 +62,17 @@ class Itineraries(World):
         self.gates = {gate.id: gate for gate in facts.gates}
         self.lodging = Lodging(facts, self.rules)
         self.hotels = self.lodging.hotels
-        self.parties: dict[str, Party] = {}
-        self.trips: dict[str, Trip] = {}  # Of the parties that may be moved, as each could start a new journey now.
-        self.fallbacks: dict[str, Claim] = {}
+        self.parties: dict[str, Party] = {name: each.party for each in facts.cohorts for name in each.members}
+        movable = [each for each in facts.cohorts if each.party.status == "open"]
         is_same_time = before and (before.terms, before.rulebook) == (facts.terms, facts.rulebook)
-        for cohort in facts.cohorts:
-            self._add(cohort.party, cohort.members, before if is_same_time else None)
+        # Of the parties that may be moved, as each could start a new journey now.
+        self.trips: dict[str, Trip] = self._from_now(movable, before if is_same_time else None)
+        self.fallbacks: dict[str, Claim] = {
+            name: names.journey_claim(names.AS_BOOKED, name, trip.own, trip.passengers)
+            for each in movable
+            if (trip := each.party.trip).own
+            for name in each.members
+        }
         self.subjects = self.parties
         self.earlier_trips, self.later_trips = _trips_that_depend(self.trips)
         # Nobody promised a late party its own flights, so it may always be offered better.
@@ -91,14 +96,15 @@ class Itineraries(World):
         bare._forget()
         return vars(bare)
 
-    def _add(self, party: Party, members: tuple[str, ...], before: "Itineraries | None") -> None:
-        self.parties.update(dict.fromkeys(members, party))
-        if party.status == "open":
-            is_known = before and not party.trip.onward and before.parties.get(members[0]) is party
-            trip = before.trips[members[0]] if before and is_known else self.rules.from_now(party.trip, self.flights)
-            self.trips.update(dict.fromkeys(members, trip))
-            for name in members if party.trip.own else ():
-                self.fallbacks[name] = names.journey_claim(names.AS_BOOKED, name, party.trip.own, party.trip.passengers)
+    def _from_now(self, cohorts: Sequence[Cohort], before: "Itineraries | None") -> dict[str, Trip]:
+        parties, known = (before.parties, before.trips) if before else ({}, {})
+        trips = [
+            known[each.members[0]]
+            if parties.get(each.members[0]) is each.party and not each.party.trip.onward
+            else self.rules.from_now(each.party.trip, self.flights)
+            for each in cohorts
+        ]
+        return {name: trip for each, trip in zip(cohorts, trips, strict=True) for name in each.members}
 
     def _capacity(self) -> dict[str, int]:
         capacity = {
