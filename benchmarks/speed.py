@@ -12,6 +12,8 @@ import json
 import statistics
 import tempfile
 from collections import Counter
+from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -21,6 +23,7 @@ from benchmarks.stopwatch import Stopwatch, Timing
 from scenarios.airline.files.reader import read_case
 
 CHANGES, SAMPLE = 500, 9
+FIRST_HOUR = 9
 
 
 def report(work: str, ours: Timing, against: str, theirs: float, target: str) -> float:
@@ -69,7 +72,7 @@ def largest(watch: Stopwatch) -> None:
     case = watch.options.large[-1]
     run, folder = watch.durable_run(case)
     log, booking = folder / "out" / "log.jsonl", plan(folder)[-1]["booking"]
-    _, still_open = watch.run(case, "--keep-open", "--run-id", "open")
+    opening, still_open = watch.run(case, "--keep-open", "--run-id", "open")
     commands = {
         "`verify --history`": (folder, "verify", log, "--history"),
         "`replay`": (folder, "replay", log, "--case", case, "--out", watch.fresh()),
@@ -81,14 +84,26 @@ def largest(watch: Stopwatch) -> None:
         timing = watch.median(lambda home=home, command=command: watch.once(home, "tarmac", *command))
         report(f"{name} {case.name}", timing, "its run", run.seconds, "0.25")
     busiest = iter(Counter(flight for row in plan(still_open) for flight in row["flights"].split()).most_common())
-    timing = watch.median(lambda: watch.once(still_open, "tarmac", "flight", "open", next(busiest)[0], "--cancel"))
-    report(f"`flight --cancel` {case.name}", timing, "its run", run.seconds, "0.2")
+    for option, times in (("", ()), (" --now", (f"{FIRST_HOUR}:{minute:02}" for minute in range(5, 60, 5)))):
+        if times:  # Into the day, when flights leave between one change and the next.
+            watch.once(still_open, "tarmac", "flight", "open", next(busiest)[0], "--now", f"{FIRST_HOUR}:00")
+
+        def cancel(times: Iterable[str] = times) -> Timing:
+            now = [f"--now={each}" for each in islice(times, 1)]
+            return watch.once(still_open, "tarmac", "flight", "open", next(busiest)[0], "--cancel", *now)
+
+        report(f"`flight --cancel{option}` {case.name}", watch.median(cancel), "its open run", opening.seconds, "0.2")
 
 
 def shift(watch: Stopwatch) -> None:
+    for engine in ("inline", "temporal"):
+        _shift(watch, engine)
+
+
+def _shift(watch: Stopwatch, engine: str) -> None:
     """A flight is delayed by turns more and less. The changes between those that are timed go through one process."""
     case = watch.options.small
-    _, folder = watch.run(case, "--keep-open", "--run-id", "open", engine="inline")
+    _, folder = watch.run(case, "--keep-open", "--run-id", "open", engine=engine)
     flight = Counter(flight for row in plan(folder) for flight in row["flights"].split()).most_common(1)[0][0]
     delays = (5 + change % 2 * 20 for change in range(CHANGES + SAMPLE))
 
@@ -100,7 +115,7 @@ def shift(watch: Stopwatch) -> None:
     early, untimed = timed(), [next(delays) for _ in range(CHANGES - 4 - SAMPLE - 1)]
     code = f"import tarmac; s = tarmac.RunService(); [s.flight('open', {flight!r}, delay=d) for d in {untimed}]"
     watch.once(folder, "python", "-c", code)
-    report(f"the {CHANGES}th `flight --delay`, inline, {case.name}", timed(), "the 5th", early.seconds, "1.5")
+    report(f"the {CHANGES}th `flight --delay`, {engine}, {case.name}", timed(), "the 5th", early.seconds, "1.5")
 
 
 def scale(watch: Stopwatch) -> None:

@@ -224,12 +224,12 @@ class Itineraries(World):
     # What each claim costs
 
     def cost(self, subject: str, claim: Claim | None) -> Score:
-        if subject not in self.parties:
-            return self._free_of_cost
-        trip = self.trip_on(subject, claim)
-        if subject not in self.trips:
-            return self.scoring.score(trip, *self.itinerary(subject, None))
-        is_moved = subject in self.promised and self.breaks_promise(subject, claim)
+        if (trip := self.trips.get(subject)) is None:
+            party = self.parties.get(subject)
+            return self.scoring.score(party.trip, *self.itinerary(subject, None)) if party else self._free_of_cost
+        is_moved = False
+        if subject in self.promised:
+            trip, is_moved = self.trip_on(subject, claim), self.breaks_promise(subject, claim)
         key = trip, tuple(claim.wants) if claim else None, is_moved
         if (cost := self._costs.get(key)) is None:
             cost = self._costs[key] = self.scoring.score(trip, *self.itinerary(subject, claim), is_moved=is_moved)

@@ -18,6 +18,7 @@ from scenarios.airline.results.reasons import as_verified
 from scenarios.airline.results.seating import Original, Seating, Tallies
 from scenarios.airline.solver.problem import Staffing
 from society.errors import BadInput
+from society.ledger.claims import Contest
 from society.log.opening import Opening
 from society.negotiation.entries import Dispute, Ruling
 from society.negotiation.procedure import Negotiation
@@ -31,6 +32,7 @@ class Plan(Seating):
         world, first = state.holdings.world, state.record.first_world
         assert isinstance(world, AirlineWorld) and isinstance(first, AirlineWorld)
         self.state, self.opening, self.holdings, self.first_world = state, opening, state.holdings, first
+        self._contests: dict[int, dict[str, Contest]] = {}  # By round.
         self.rulings: dict[int, Ruling] = {entry.seq: ruling for entry, ruling in state.record.rulings}
         decode = msgspec.json.Decoder(Update).decode
         self.updates = [decode(amendment.change) for amendment in state.record.amendments]  # Those of upgrades too.
@@ -71,6 +73,12 @@ class Plan(Seating):
             return Dispute((), ())
         dispute = self.state.record.papers[ruling.round - 1].disputes[ruling.dispute]
         return Dispute(dispute.contests, tuple(map(as_verified, dispute.papers)))
+
+    def contests_in(self, ruling: Ruling) -> list[Contest]:
+        if ruling.round not in self._contests:
+            contests = self.state.record.applied[ruling.round - 1].contests
+            self._contests[ruling.round] = {each.claim.subject: each for each in contests}
+        return [self._contests[ruling.round][subject] for subject in self.dispute_in(ruling).contests]
 
     def _originals(self) -> dict[str, Original]:
         """Of each party that an amendment has brought in or changed."""

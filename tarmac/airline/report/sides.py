@@ -65,9 +65,7 @@ def _sides(plan: Plan, roster: Roster, wanted: set[int]) -> dict[str, object]:
 
 def _concerned(plan: Plan, ruling: Ruling) -> tuple[dict[str, Claim], list[str]]:
     """The claims that were in dispute, and every subject: theirs, those in their way, and those that it changes."""
-    disputed = set(plan.dispute_in(ruling).contests)
-    open_contests = plan.state.record.applied[ruling.round - 1].contests if disputed else ()
-    contests = [each for each in open_contests if each.claim.subject in disputed]
+    contests = plan.contests_in(ruling)
     subjects = [subject for each in contests for subject in (each.claim.subject, *each.against)]
     return {each.claim.subject: each.claim for each in contests}, subjects + ruling.allocation.subjects
 
