@@ -19,6 +19,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from benchmarks.cases import multiplied, reshuffled
+from benchmarks.desk import desk_rows
 from benchmarks.stopwatch import Stopwatch, Timing
 from scenarios.airline.files.reader import read_case
 
@@ -118,6 +119,10 @@ def _shift(watch: Stopwatch, engine: str) -> None:
     report(f"the {CHANGES}th `flight --delay`, {engine}, {case.name}", timed(), "the 5th", early.seconds, "1.5")
 
 
+def desk(watch: Stopwatch) -> None:
+    desk_rows(watch, report)
+
+
 def scale(watch: Stopwatch) -> None:
     for case in (watch.options.large[1], watch.options.dense):
         one, _ = watch.durable_run(case)
@@ -132,7 +137,7 @@ def plan(folder: Path) -> list[dict[str, str]]:
 
 
 def main() -> None:
-    rows = {row.__name__: row for row in (large, hard, small, largest, shift, scale)}
+    rows = {row.__name__: row for row in (large, hard, small, largest, shift, desk, scale)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     for name in ("--baseline", "--small", "--dense"):
         parser.add_argument(name, type=Path, required=True)

@@ -6,8 +6,7 @@ import threading
 from contextlib import contextmanager
 from urllib.parse import parse_qs, urlsplit
 
-import httpx2 as httpx
-
+from benchmarks.desk import client_of
 from tarmac.runs.desk.live_run import LiveRun
 from tarmac.web.desk.app import create_server
 
@@ -18,10 +17,7 @@ class Desk:
     def __init__(self, link, process=None):
         self.link, self.process, self.url = link, process, link.partition("?")[0]
         (self.token,) = parse_qs(urlsplit(link).query)["token"]
-        headers, limits = {"Authorization": f"Bearer {self.token}"}, httpx.Limits(max_connections=None)
-        self.http = httpx.Client(
-            base_url=f"{self.url}api/", headers=headers, timeout=120, limits=limits, trust_env=False, verify=False
-        )
+        self.http = client_of(link)
 
     def get(self, path, status_code=200, **query):
         return _checked(self.http.get(path, params=query), status_code)
@@ -48,7 +44,7 @@ class Desk:
 
 def _checked(response, status_code):
     assert response.status_code == status_code, response.text
-    return response.json() if "application/json" in response.headers["Content-Type"] else response.text
+    return response.json() if response.headers["Content-Type"] == "application/json" else response.text
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """The steps of a negotiation. Each reads the state, asks desks or the mediator, and writes entries."""
 
+import copy
 import pickle
 import time
 from abc import abstractmethod
@@ -27,7 +28,7 @@ from society.negotiation.desk import Desk
 from society.negotiation.entries import Amendment, Dispute, Paper, Reveal, Reveals, Ruling, Upgrade, Verdict
 from society.negotiation.mediator import Mediator
 from society.negotiation.reporting import ModelTurns, progress, summary
-from society.negotiation.state import State
+from society.negotiation.state import State, with_own_containers
 from society.negotiation.steps import ROUND, may_write, step_after
 from society.receipts import Step
 from society.scenario.procedure import Context, Outcome, Procedure, Request, Scenario, Waiting
@@ -125,6 +126,13 @@ class Negotiation(Procedure):
     def as_stored(self) -> bytes | None:
         self._admitted = None
         return pickle.dumps(self, pickle.HIGHEST_PROTOCOL) if self.scenario.is_state_stored else None
+
+    def copy(self) -> "Negotiation | None":
+        if not self.scenario.is_state_stored:
+            return None
+        twin = copy.copy(self)
+        twin.state, twin.model_turns, twin._admitted = self.state.copy(), with_own_containers(self.model_turns), None
+        return twin
 
     def first_step(self) -> Step:
         return Step(self.opening.run, 1, ROUND[0].name)

@@ -1,10 +1,11 @@
 """A negotiation's state, folded from its log. Each entry is checked as it is absorbed: this is the verifier of
 I1 to I4 and I6, and every run goes through it too."""
 
+import copy
 from collections import defaultdict
 from collections.abc import Container, Hashable, Iterable, Mapping
 from types import MappingProxyType
-from typing import Literal
+from typing import Literal, TypeVar
 
 import msgspec
 
@@ -28,6 +29,15 @@ from society.negotiation.entries import Amendment, Applied, Reveal, Reveals, Rul
 from society.negotiation.reasons import reason_for
 from society.negotiation.record import Episode, Record
 from society.negotiation.steps import PHASE_AFTER, Phase, kinds_due
+
+T = TypeVar("T")
+
+
+def with_own_containers(original: T) -> T:
+    """A copy whose lists, sets and dicts can change without changing the original's."""
+    twin = copy.copy(original)
+    vars(twin).update({name: each.copy() for name, each in vars(twin).items() if isinstance(each, list | set | dict)})
+    return twin
 
 
 def require(holds: object, invariant: str, reason: str) -> None:
@@ -70,6 +80,20 @@ class State:
         self._objections: dict[Objection, None] = {}
         self._refused: dict[str, dict[str, str]] = defaultdict(dict)
         self._lost: dict[str, set[str]] = defaultdict(set)
+
+    def copy(self) -> "State":
+        """It shares only what no entry changes: worlds, claims, and what has been recorded."""
+        twin = with_own_containers(self)
+        twin.table, twin.detector, twin._cleared, twin._amended = (
+            self.table.copy(),
+            copy.copy(self.detector),
+            None,
+            None,
+        )
+        twin._refused, twin._lost = copy.deepcopy((self._refused, self._lost))
+        twin.record = with_own_containers(self.record)
+        twin.record.episodes[-1] = with_own_containers(self.record.episodes[-1])
+        return twin
 
     @property
     def holdings(self) -> Holdings:

@@ -178,7 +178,9 @@ class Runner:
                 break
         if run.next_step is None:
             raise BadInput(f"Run {run_id} is closed.")
-        procedure = self._catch_up(_Loaded(), run)
+        with self.inspect(run_id) as (inspected, live):
+            procedure = live.copy() if inspected.head == run.head else None
+        procedure = procedure or self._catch_up(_Loaded(), run)
         settings, limit = procedure.opening.settings, procedure.opening.settings.time_limit_ms
         deadline = None if limit is None else time.time() + limit / 1000
         context = Context(run.next_step, settings, self.keys, run.head, handover, list, procedure.absorb, deadline)

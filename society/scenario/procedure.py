@@ -115,6 +115,10 @@ class Procedure(ABC):
         """A pickle of this state, if it is worth keeping to save replaying the log."""
         return None
 
+    def copy(self) -> "Procedure | None":
+        """One that can go on by itself, if that is quicker to make than the log is to replay."""
+        return None
+
     def audit(self) -> None:  # noqa: B027
         """Raises Violation, with its entry, if the log is a true record of foul play.
 

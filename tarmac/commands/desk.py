@@ -1,5 +1,6 @@
 """A desk's screen and its API."""
 
+import gc
 import os
 import re
 import secrets
@@ -43,6 +44,8 @@ def desk(
         say("Other machines can connect, and names and the token travel as plain text. Put a TLS proxy in front.")
     process.allow_grace(GRACE_SECONDS)
     with suppress(KeyboardInterrupt), run:
+        gc.collect()
+        gc.freeze()  # Or each collection would walk the whole case, in the middle of someone's action.
         for url in server.urls:
             show(f"The desk of run {run.id}: {url}?token={f'${TOKEN}' if given else token}")
         say("Anyone who has the token can read and act. Stop it with Ctrl+C.")

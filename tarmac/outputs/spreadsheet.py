@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -54,6 +55,6 @@ def read_csv(content: bytes) -> list[list[str]]:
     """A file of ours, without the apostrophes that `as_text` added."""
     text = content.decode("utf-8-sig")
     rows = list(csv.reader(io.StringIO(text, newline="")))
-    if any(f"'{start}" in text for start in (" ", *FORMULA_STARTS)):
+    if re.search(f"'[ {re.escape(''.join(FORMULA_STARTS))}]", text):
         return [[cell[1:] if cell[:1] == "'" and as_text(cell[1:]) == cell else cell for cell in row] for row in rows]
     return rows

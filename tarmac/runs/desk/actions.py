@@ -77,7 +77,10 @@ class OneAction(RunService):
             sent = Request(once.key, "update", "")
             result = with_changes(self.home, before, sent, self._result(sent))
         else:
-            result = action(self, before.id)
+            try:
+                result = action(self, before.id)
+            except BadInput as refusal:
+                raise refusal if before.next_step else Conflict(str(refusal)) from None
         answer = Answer(version_of(self._run), result.status, self._is_queued, result.changes, list(result.rulings))
         if once and result.status != "dry run":
             self._claim_key(once)

@@ -77,6 +77,10 @@ class Edition:
             found[row[0]].append(place)
         return dict(found)
 
+    def warm_up(self) -> None:
+        """So that a shift's first search, and its first look at the queue, are quick."""
+        _ = self.ids, self.trips, self.directory.index
+
     def on_flights(self, flights: Collection[str]) -> list[int]:
         """The rows of the plan that are planned on any of these, or were booked on it."""
         plan, wanted = self.plan, {each.casefold() for each in flights}

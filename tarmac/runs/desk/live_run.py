@@ -1,9 +1,10 @@
 """A run as a desk's server holds it: its state in memory, its engine up, and its outputs following each change."""
 
+import json
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from pathlib import Path
@@ -54,6 +55,16 @@ def in_words(error: Exception) -> str:
     return str(error) if isinstance(error, SocietyError) else complaint(error)
 
 
+def _as_written(result: RunResult, run: Run) -> RunResult | None:
+    """With the timings of the command that has written these outputs, if one has. It writes the summary last."""
+    with suppress(KeyError, OSError, ValueError, TypeError):
+        content = Path(run.options["out"], "summary.json").read_bytes()
+        theirs, ours = (json.loads(each) | {"seconds": None} for each in (content, result.files["summary.json"]))
+        if theirs == ours:
+            return replace(result, summary=json.loads(content), files=result.files | {"summary.json": content})
+    return None
+
+
 class LiveRun:
     """A context manager, for any number of threads. Commands and other servers may change the run meanwhile."""
 
@@ -95,7 +106,8 @@ class LiveRun:
             stack.enter_context(self._engine.running())
             if not self.home.store.is_at_rest(self.home.store.run(self.id)):
                 self._engine.take_in()
-            self.edition()
+            self.edition().warm_up()
+            self.write_outputs()
             stack.callback(self.write_outputs)
             for task in (self._watch, self._keep_outputs):
                 (thread := threading.Thread(target=task, name=task.__name__, daemon=True)).start()
@@ -173,6 +185,8 @@ class LiveRun:
             if result := publish(self.home, run, history, user_data, None, time.time(), self._say):
                 self._edited_at = time.monotonic()
                 self._editing_takes = self._edited_at - began
+                if written := _as_written(result, run):
+                    result, self._written = written, version_of(run)
                 return Edition(version_of(run), began, result, user_data.columns, partial(self._directory, user_data))
 
     def _directory(self, user_data: UserData) -> Directory:
@@ -247,7 +261,7 @@ class LiveRun:
             if self.state.version == self._written:
                 self._written_at = now
                 self._finish_for_the_dead(is_lull)
-            elif is_lull or now > self._written_at + OVERDUE_SECONDS or not self._written:
+            elif is_lull or now > self._written_at + OVERDUE_SECONDS:
                 self.write_outputs()
 
     def _finish_for_the_dead(self, is_lull: bool) -> None:

@@ -14,9 +14,9 @@ from society.errors import BadInput, RunFailed
 from tarmac.runs.desk.live_run import LiveRun, in_words
 from tarmac.runs.desk.lookups import NotFound
 from tarmac.runs.desk.staleness import Conflict, Stale
-from tarmac.web.desk import actions, events, reads
+from tarmac.web.desk import actions, events, queue, reads
 from tarmac.web.desk.answers import LIVE_RUN, as_json
-from tarmac.web.desk.schema import Refusal, StaleRefusal
+from tarmac.web.desk.gives import Refusal, StaleRefusal
 from tarmac.web.desk_page import desk_page
 from tarmac.web.server import Server
 
@@ -63,7 +63,7 @@ def create_app(run: LiveRun, token: str) -> Flask:
     app.config["MAX_CONTENT_LENGTH"] = MOST_BYTES
     app.url_map.merge_slashes = False
     app.extensions[LIVE_RUN] = run
-    for routes in (reads.routes, actions.routes, events.routes):
+    for routes in (reads.routes, queue.routes, actions.routes, events.routes):
         app.register_api(routes)
     app.add_url_rule("/api/openapi.json", "openapi", lambda: app.api_doc)
     _serve_page_and_guard(app, desk_page(run.id), token)

@@ -10,7 +10,7 @@ from flask_openapi import APIBlueprint
 
 from tarmac.runs.desk.live_run import LiveRun, State
 from tarmac.web.desk.answers import live_run, of_type
-from tarmac.web.desk.schema import EventsQuery
+from tarmac.web.desk.takes import EventsQuery
 
 MOST_STREAMS = 100  # Each holds a thread, so the server has as many again for all else.
 HEARTBEAT_SECONDS = 10

@@ -1,4 +1,4 @@
-# ruff: noqa: F811, RUF001
+# ruff: noqa: F811
 """The report's long lists and its search, as a duty manager and an auditor use them."""
 
 import csv
@@ -18,14 +18,13 @@ from scenarios.airline.results.plan import plan_of
 from society.errors import BadInput
 from tarmac.airline.report.sides import before_each_ruling
 from tests.browser import browser, cells, page, show  # noqa: F401
+from tests.name_searches import NAMES, SEARCHES
 from tests.rendered import Rendered
 from tests.scenarios.airline.cases import booking, case, changed, flight, random_case_with_hotels
 from tests.shift import Shift, with_segments
 from tests.support import ROOT
 
 DESK_DAY = ROOT / "examples" / "desk-day"
-NAMES = {"A000": "Mary O’Brien", "A001": "SMITH/JOHN MR", "A002": "Søren Kierkegård", "A003": '=1+1, "MUELLER"'}
-NAMES |= {"A004": "Johnson Smithers", "A005": "山田太郎", "B000": "asks if there is no room on TM2"}
 
 
 @pytest.fixture(scope="module")
@@ -81,12 +80,7 @@ def test_every_exception_is_within_reach_by_filters_with_true_counts_and_can_be_
 
 def test_search_knows_a_name_however_it_is_typed(crowd, show):
     report = show(crowd)
-    for reference, typed in {
-        "A000": ["O'Brien", "O’Brien", "obrien", "o brien", "brien mary"],
-        "A001": ["Smith, John", "john smith", "smith/john", "Smith,John"],
-        "A002": ["Soren", "SOEREN", "søren kierkegaard", "kierkegard"],
-        "A003": ["Müller"],
-    }.items():
+    for reference, typed in SEARCHES.items():
         for text in typed:
             report.fill("#query", text)
             assert report.locator("article h3 a").all_inner_texts() == [reference], text
