@@ -17,7 +17,7 @@ from society.receipts import Listed
 from society.runtime.store import Run, Store
 from workers.connection import task_queue, workflow_id
 from workers.durable_run import DurableRun
-from workers.history import continues
+from workers.history import links_of
 from workers.outages import OutageRetry
 from workers.workflow_status import RPC_TIMEOUT, follow, retry_outages, trouble
 from workflows.ablation import BATCHER, Ablation, AblationWorkflow
@@ -106,5 +106,5 @@ def kept_history(store: Store, run_id: str) -> list[bytes]:
     execution: str | None = store.attachments(run_id, LAST_SEGMENT).get(LAST_SEGMENT, b"").decode()
     while execution:
         segments.append(kept[KEPT + execution])
-        execution = continues(segments[-1])
+        execution = links_of(segments[-1]).continues
     return segments[::-1]

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from temporalio.client import Client, WorkflowExecutionStatus, WorkflowFailureError, WorkflowHandle
+from temporalio.client import Client, WorkflowExecutionStatus as Status, WorkflowFailureError, WorkflowHandle
 from temporalio.common import WorkflowIDConflictPolicy, WorkflowIDReusePolicy
 from temporalio.exceptions import WorkflowAlreadyStartedError
 from temporalio.service import RPCError, RPCStatusCode
@@ -15,7 +15,7 @@ from society.errors import RunFailed
 from society.receipts import Segment
 from society.runtime.store import Run, Store
 from workers.connection import task_queue, workflow_id
-from workers.history import continues, last_finished
+from workers.history import last_finished, links_of
 from workers.outages import OutageRetry
 from workers.workflow_status import RPC_TIMEOUT, follow, is_asleep, retry_outages, trouble
 from workflows.negotiation import TASK_TIMEOUT, NegotiationWorkflow, Start
@@ -54,7 +54,7 @@ class DurableRun:
                 while True:
                     await self.start(is_anew=is_anew)
                     run, failure = await self._follow(outages, on_step)
-                    history = await self._history_unless_ahead()
+                    history = await self._history_unless_astray()
                     if is_anew := history is None:
                         break
                     if failure:
@@ -65,10 +65,11 @@ class DurableRun:
 
         return await retry_outages(come_to_rest, outages)
 
-    async def _history_unless_ahead(self) -> list[bytes] | None:
-        """None if the store has been restored from a backup, and lacks what the workflow has been through."""
+    async def _history_unless_astray(self) -> list[bytes] | None:
+        """None if either the store or the server has gone back to an earlier state, so that the two disagree."""
         try:
-            history = await self.history()
+            if (history := await self._history()) is None:
+                return None
         except RPCError as error:
             if error.status != RPCStatusCode.NOT_FOUND:
                 raise
@@ -101,16 +102,22 @@ class DurableRun:
             return run, failure.cause.__cause__ or failure.cause
         return run, None
 
-    async def history(self) -> list[bytes]:
-        """Every segment of the present workflow, oldest first."""
+    async def _history(self) -> list[bytes] | None:
+        """Every segment of the present workflow, oldest first. None if the server has lost the end of a kept one."""
         keeper = HistoryKeeper(self._client, self._store)
         latest = await self.handle.describe(rpc_timeout=RPC_TIMEOUT)
         kept = await asyncio.to_thread(self._store.attachments, self._run.id, KEPT)
         segments: list[bytes] = []
         execution: str | None = latest.run_id
+        following = None
         while execution:
-            is_open = not segments and latest.status == WorkflowExecutionStatus.RUNNING
-            get = keeper.fetch if is_open else keeper.keep
-            segments.append(kept.get(KEPT + execution) or await get(Segment(self._run.id, self.handle.id, execution)))
-            execution = continues(segments[-1])
+            segment = Segment(self._run.id, self.handle.id, execution)
+            is_open = not segments and latest.status in (Status.RUNNING, Status.CONTINUED_AS_NEW)
+            segments.append(
+                await keeper.fetch(segment) if is_open else kept.get(KEPT + execution) or await keeper.keep(segment)
+            )
+            links = links_of(segments[-1])
+            if links.handed_to != following and not is_open:
+                return None
+            execution, following = links.continues, links.own
         return segments[::-1]

@@ -1,6 +1,7 @@
 """Reading what a workflow's exported history says of a run. It needs neither a server nor Temporal's SDK."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import msgspec
 from msgspec import Raw, Struct, field
@@ -61,16 +62,24 @@ class _Unread(_Part):
     events: list[Raw]
 
 
-def _started(first: _Event) -> _Started:
-    if first.started is None:
+class Links(NamedTuple):
+    """A segment's place in its workflow, by the ids of executions."""
+
+    own: str
+    continues: str | None
+    handed_to: str | None
+
+
+def links_of(segment: bytes) -> Links:
+    events = msgspec.json.decode(segment, type=_Unread).events
+    return _links(*(msgspec.json.decode(each, type=_Event) for each in (events[0], events[-1])))
+
+
+def _links(first: _Event, last: _Event) -> Links:
+    if (started := first.started) is None:
         raise ValueError("it does not begin with the start of a workflow")
-    return first.started
-
-
-def continues(segment: bytes) -> str | None:
-    """The execution that this one took over from, if any."""
-    first = msgspec.json.decode(segment, type=_Unread).events[0]
-    return _started(msgspec.json.decode(first, type=_Event)).continued_execution_run_id
+    handed_to = last.continued.new_execution_run_id if last.continued else None
+    return Links(started.original_execution_run_id, started.continued_execution_run_id, handed_to)
 
 
 def check_history(verified: Verified, segments: Sequence[bytes]) -> None:
@@ -97,15 +106,15 @@ def _receipts(segments: Sequence[bytes]) -> Iterator[Receipt]:
     handed_to = None
     for number, segment in enumerate(segments):
         events = msgspec.json.decode(segment, type=_History).events
-        started = _started(events[0])
-        if (started.original_execution_run_id if started.continued_execution_run_id else None) != handed_to:
+        links = _links(events[0], events[-1])
+        if (links.own if links.continues else None) != handed_to:
             raise Violation("I7", f"segment {number} of the history does not continue the one before it")
         for event_id, asked, receipt in _steps(events):
             step = msgspec.json.decode(asked.input.payloads[0].data, type=Step)
             if receipt.step != step or step.name != asked.activity_type.name:
                 raise Violation("I7", f"event {event_id} of segment {number} answers another step")
             yield receipt
-        handed_to = events[-1].continued.new_execution_run_id if events[-1].continued else ""
+        handed_to = links.handed_to or ""
 
 
 def _steps(events: Sequence[_Event]) -> Iterator[tuple[str, _Scheduled, Receipt]]:

@@ -141,6 +141,17 @@ def test_a_run_at_rest_leaves_the_next_worker_little_to_replay(tarmac, tmp_path)
     assert here(tarmac, "verify", out, "--history", "--allow-open") == 0
 
 
+def test_a_run_goes_on_after_a_power_cut_has_cost_the_server_its_last_events(tarmac, tmp_path):
+    out, server = tmp_path / "out", tarmac.home / "temporal"
+    assert here(tarmac, "run", HUB_SMALL, "--keep-open", "--run-id", "day", "--engine", "temporal", "--out", out) == 0
+    earlier = shutil.copytree(server, tmp_path / "earlier")
+    assert here(tarmac, "flight", "day", "TM24", "--delay", "5") == 0
+    shutil.rmtree(server)
+    shutil.copytree(earlier, server)
+    assert here(tarmac, "flight", "day", "TM24", "--delay", "10") == 0
+    assert here(tarmac, "verify", out, "--history", "--allow-open") == 0
+
+
 def texts(value):
     """Every string in a history, with each payload decoded."""
     if isinstance(value, dict):
