@@ -10,7 +10,7 @@ from scenarios.airline.models.agendas import AGENDAS
 from scenarios.airline.models.allowance import Allowance
 from scenarios.airline.models.answers import Positions
 from scenarios.airline.models.bids import bid_from, listed, tools_for
-from scenarios.airline.models.form import Form, bid_from_form, form_schema, form_tasks
+from scenarios.airline.models.form import Form, bid_from_form, form_examples, form_schema, form_tasks
 from scenarios.airline.models.handbook import handbook
 from scenarios.airline.models.sheet import ANSWER_TOKENS, REMARK_SCHEMA, sheet_bytes
 from society.ledger.claims import Bid, Contest
@@ -64,7 +64,7 @@ class ModelDesk(Desk):
             tasks = ["claims"] * agenda.may_claim + ["contests"] * bool(agenda.may_stake or agenda.contests)
             prompt = ask([*tasks, "calls"], tools=tools)
         else:
-            prompt = ask(form_tasks(agenda), answer=Form, schema=form_schema(agenda))
+            prompt = ask(form_tasks(agenda), answer=Form, schema=form_schema(agenda), examples=form_examples(agenda))
 
         def read(reply: Reply) -> Bid:
             if calls_tools:

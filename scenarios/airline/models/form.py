@@ -15,6 +15,13 @@ from society.model.question import Unusable
 
 MOST_CHOICES = 3  # For a cohort, in a round.
 STAKE, STAND, YIELD = "stake", "stand", "yield"
+# Shown as an earlier turn. Told only to keep to one line, a small model indents, which doubles its tokens.
+EXAMPLES = {
+    "form_claims": ("COHORTS id|options\nK1|F1 F2 F3\nK2|F3", '{"K1":["F1","F2"],"K2":["F3"]}'),
+    "form_rooms": ("COHORTS id|options\nK1|H1 H2\nK2|H2", '{"K1":["H1","H2"],"K2":["H2"]}'),
+    "form_contests": ("CONTESTS id\nT1\nT2", '{"T1":"stand","T2":"yield"}'),
+    "form_reviews": ("FLIGHTS id\nF1\nF2", '{"F1":[],"F2":["X2"]}'),
+}
 
 
 class Form(RootModel[dict[str, int | str | list[str]]]):
@@ -32,6 +39,10 @@ def form_tasks(agenda: Agenda) -> list[str]:
         "form_reviews": agenda.reviews,
     }
     return [name for name, applies in parts.items() if applies]
+
+
+def form_examples(agenda: Agenda) -> list[tuple[str, str]]:
+    return [EXAMPLES[task] for task in form_tasks(agenda) if task in EXAMPLES][:1]
 
 
 def form_schema(agenda: Agenda) -> dict[str, Any]:
