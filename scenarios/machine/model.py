@@ -16,7 +16,7 @@ from society.model.question import Reply, ToolCall
 
 MOST_TOKENS = 1024  # In an answer.
 # A small model fills whatever a schema allows, so it allows less than the game does.
-CALLS_IN_SCHEMA, POST_IN_SCHEMA, ARGUMENT_IN_SCHEMA = 4, 160, 24
+CALLS_IN_SCHEMA, POST_IN_SCHEMA, ARGUMENT_IN_SCHEMA = 2, 160, 24
 
 
 class Calls(BaseModel):
