@@ -31,12 +31,15 @@ def verify_log(
     public_key: str,
     *,
     allow_open: bool = False,
+    allow_foul_play: bool = False,
     scenarios: Callable[[str], Scenario] = installed_scenario,
 ) -> Verified:
     """Checks a log, given as a path or as lines. Raises Violation, which names the entry and the invariant."""
     if isinstance(log, str | os.PathLike):
         with Path(log).open("rb") as file:
-            return verify_log(file, public_key, allow_open=allow_open, scenarios=scenarios)
+            return verify_log(
+                file, public_key, allow_open=allow_open, allow_foul_play=allow_foul_play, scenarios=scenarios
+            )
 
     # 1. The chain is whole, and 2. a signature by the trusted key covers it. Nothing unsigned is ever interpreted.
     entries = authenticated(parse_lines(log), public_key)
@@ -49,7 +52,8 @@ def verify_log(
             procedure.absorb(entry)
 
     # 4. What it truly records was fair play.
-    procedure.audit()
+    if not allow_foul_play:
+        procedure.audit()
 
     # 5. It is over. This comes last, so that only a log which is otherwise sound is called open.
     if entries[-1].kind == "checkpoint" and not allow_open:

@@ -30,10 +30,12 @@ CORE = {
     STRANDED: "Vulnerable stranded",
     "unseated": "Unseated",
     "inconvenience": "Inconvenience",
+    "unhoused": "Unhoused",
 }
 SERVICE = {
+    "moved": "Moved",
     "overnight": "Overnight",
-    "unhoused": "Of those, with no room",
+    "hotel_cost": "Cost of rooms",
     "connections_saved": "Connections saved",
     "special_needs_percent": "Special needs served, %",
     "duty_breaches": "Duty breaches, flights",
@@ -58,6 +60,9 @@ PROCESS = {
     "exceptions": "Exceptions for a person",
     **{f"seats_{how}": f"Seats decided: {how}" for how in DECIDERS},
 }
+FINDINGS = (
+    "Each claim is tested seed by seed. In brackets is the 95% interval for the share of seeds on which it holds."
+)
 STAKE_BANDS = (range(1, 3), range(3, 5), range(5, 7), range(7, 10), range(10, 11))
 
 
@@ -75,7 +80,7 @@ class AirlineReport:
     def sections(self) -> Iterator[ReportSection]:
         if claims := self.claims():
             yield ReportSection(
-                "Findings", [], ReportTable(["Claim", "Holds on"], [list(claim) for claim in claims.items()], 2)
+                "Findings", [FINDINGS], ReportTable(["Claim", "Holds on"], [list(claim) for claim in claims.items()], 2)
             )
         if self._labels:
             yield self._outcomes()
@@ -93,14 +98,18 @@ class AirlineReport:
         def same(*measures: str) -> Callable[[Figures, Figures], bool]:
             return lambda a, b: all(a.get(measure) == b.get(measure) for measure in measures)
 
+        def at_most(measure: str) -> Callable[[Figures, Figures], bool]:
+            return lambda a, b: a[measure] <= b[measure]
+
         tests: dict[str, tuple[str, str, Callable[[Figures, Figures], bool]]] = {
             "society equals solver on every head count": ("society", "solver", same(*HEAD_COUNTS)),
+            "society leaves no more unhoused than solver": ("society", "solver", at_most("unhoused")),
             "society is no worse than greedy": ("society", "greedy", lambda a, b: self._rank(a) <= self._rank(b)),
             "society is better than greedy": ("society", "greedy", lambda a, b: self._rank(a) < self._rank(b)),
             "Before its sweep, society fails no more protected passengers than solver": (
                 NEGOTIATED,
                 "solver",
-                lambda a, b: a["protected_failed"] <= b["protected_failed"],
+                at_most("protected_failed"),
             ),
             "With every desk strategic, no more are failed or stranded": ("strategic", "society", same(*PROTECTIVE)),
             "With every desk strategic, no protected party is worse off, even by a tie that falls the other way": (
@@ -124,19 +133,17 @@ class AirlineReport:
         labels = [arm for label in self._labels for arm in (before_sweep(label), label) if arm in comparison.arms]
         panels: list[Intervals | Stacks] = [
             self._stacks("Protected passengers failed", labels, {each: f"{each}_failed" for each in self._classes}),
-            *(Intervals(CORE[name], comparison.means(labels, name)) for name in (STRANDED, "unseated")),
+            *(Intervals(CORE[name], comparison.means(labels, name)) for name in (STRANDED, "unseated", "unhoused")),
         ]
         order = ", ".join(self._ranking).replace("_", " ")
         text = [
             f"Passengers, for one run. Plans compare on these measures, in order: {order}. "
-            "Special needs are the medical, minor and assistance classes. Those of them who are unseated, and minors "
-            "who spend a night, are the vulnerable stranded. Inconvenience is in weighted minutes, and includes the "
-            "wait of the unseated."
+            "Rooms are given out once the journeys are settled, so a better plan can leave more unhoused."
         ]
         if "blind-greedy" in labels:
             text.append("blind-greedy is scored on what of its plan may legally be flown.")
         table = comparison.table_of_means(labels, self._titles | GAPS)
-        return ReportSection("Outcomes", text, table, comparison.plot("outcomes", labels, panels))
+        return ReportSection("Outcomes", text, table, comparison.plots("outcomes", labels, panels))
 
     def _layers(self) -> Iterator[ReportSection]:
         comparison = self._comparison
@@ -149,8 +156,8 @@ class AirlineReport:
             tallies.append(f"{better} / {len(ranks) - better - worse} / {worse}")
         table.rows.append(["Seeds better / same / worse, by the rulebook", *tallies])
         panels = [Intervals(title, comparison.differences(contrasts, name)) for name, title in CORE.items()]
-        text = ["Paired differences. In the plot, left of zero is a gain."]
-        yield ReportSection("What each layer adds", text, table, comparison.plot("layers", list(contrasts), panels))
+        text = ["Paired differences. In the plots, left of zero is a gain."]
+        yield ReportSection("What each layer adds", text, table, comparison.plots("layers", list(contrasts), panels))
 
     def _process(self) -> Iterator[ReportSection]:
         comparison = self._comparison
@@ -166,9 +173,9 @@ class AirlineReport:
             for band in STAKE_BANDS
         }
         deciders = self._stacks("Who decided each seat", labels, {how: f"seats_{how}" for how in DECIDERS})
-        plot = comparison.plot("negotiation", labels, [deciders, Stacks("Stakes in a run, by size", bands)])
+        plots = comparison.plots("negotiation", labels, [deciders, Stacks("Stakes in a run, by size", bands)])
         text = ["A seat counts for whatever last changed it. runs.csv lists each run's stakes."]
-        yield ReportSection("The negotiation", text, comparison.table_of_means(labels, PROCESS), plot)
+        yield ReportSection("The negotiation", text, comparison.table_of_means(labels, PROCESS), plots)
 
     def _strategy(self) -> ReportSection:
         title, arms, rows = "What strategy buys", self._comparison.arms, []

@@ -47,9 +47,11 @@ class Comparison:
         rows = {title: self.differences(contrasts, name) for name, title in titles.items()}
         return _table(list(contrasts), rows, is_difference=True)
 
-    def plot(self, name: str, rows: Sequence[str], panels: Sequence[Intervals | Stacks]) -> Plot:
-        description = f"{self.scenario}: {'; '.join(panel.title for panel in panels)}. The tables give the figures."
-        return Plot(f"{self.scenario}-{name}", description, draw(rows, panels))
+    def plots(self, name: str, rows: Sequence[str], panels: Sequence[Intervals | Stacks]) -> list[Plot]:
+        return [
+            Plot(f"{self.scenario}-{name}-{n}", f"{each.title}. The tables give the figures.", draw(rows, each))
+            for n, each in enumerate(panels, 1)
+        ]
 
     def model_sections(self, titles: Titles) -> list[ReportSection]:
         """Each arm that a model played, less its policy twin."""

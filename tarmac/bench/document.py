@@ -34,7 +34,13 @@ class ReportSection:
     title: str
     text: list[str] = field(default_factory=list)
     table: ReportTable | None = None
-    plot: Plot | None = None
+    plots: list[Plot] = field(default_factory=list)
+    terms: dict[str, str] = field(default_factory=dict)  # Those that it is the first to use, with their meanings.
+
+    @property
+    def words(self) -> str:
+        rows = [self.table.header, *self.table.rows] if self.table else []
+        return "\n".join([self.title, *self.text, *(cell for row in rows for cell in row)])
 
 
 @dataclass(frozen=True)
@@ -44,7 +50,7 @@ class Chapter:
 
 
 def files_of(subtitle: str, chapters: Sequence[Chapter]) -> dict[str, bytes]:
-    plots = [section.plot for chapter in chapters for section in chapter.sections if section.plot]
+    plots = [plot for chapter in chapters for section in chapter.sections for plot in section.plots]
     images = {plot.name: base64.b64encode(plot.svg.encode()).decode() for plot in plots}
     page = render_page(
         Path(__file__).with_name("report.html"), title=TITLE, subtitle=subtitle, chapters=chapters, images=images
@@ -63,11 +69,13 @@ def _markdown(subtitle: str, chapters: Sequence[Chapter]) -> str:
         blocks.append(f"## {_escaped(chapter.title)}")
         for section in chapter.sections:
             blocks += [f"### {_escaped(section.title)}", *map(_escaped, section.text)]
-            if plot := section.plot:
-                blocks.append(f"![{_escaped(plot.description)}]({plot.path})")
+            blocks.append(
+                "\n".join(f"- **{_escaped(term)}**: {_escaped(text)}" for term, text in section.terms.items())
+            )
+            blocks.append("\n".join(f"![{_escaped(plot.description)}]({plot.path})" for plot in section.plots))
             if table := section.table:
                 rule = ["---" if column < table.words else "--:" for column in range(len(table.header))]
                 blocks.append(
                     "\n".join(f"| {' | '.join(map(_escaped, r))} |" for r in (table.header, rule, *table.rows))
                 )
-    return "\n\n".join(blocks) + "\n"
+    return "\n\n".join(filter(None, blocks)) + "\n"

@@ -9,7 +9,7 @@ from msgspec import Raw
 from scenarios.airline.arms.blind import BLIND_GREEDY, blind_greedy, check
 from scenarios.airline.arms.payoffs import payoffs
 from scenarios.airline.domain.case import Case
-from scenarios.airline.domain.measures import INCONVENIENCE, REPORTED
+from scenarios.airline.domain.measures import INCONVENIENCE, MOVED, REPORTED
 from scenarios.airline.ledger import names
 from scenarios.airline.ledger.facts import disruption_of
 from scenarios.airline.ledger.housing import house
@@ -45,8 +45,8 @@ def outcome(plan: Plan) -> Figures:
     return {
         **{measure: figures[measure] for measure in REPORTED if measure in figures},
         "protected_failed": sum(figures[measure] for measure in FAILURES),
-        "overnight": figures["overnight"],
-        "unhoused": figures["unhoused"],
+        "moved": plan.holdings.score[MOVED],
+        **{name: figures[name] for name in ("overnight", "unhoused", "hotel_cost")},
         "connections_saved": _passengers(each for each in connecting if not each.has_failed),
         **({"special_needs_percent": round(100 * served / _passengers(special), 1)} if special else {}),
         "extras_flown": figures["extras_flown"],

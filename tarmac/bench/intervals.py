@@ -3,14 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from statistics import fmean
+from statistics import fmean, stdev
 
-import numpy as np
-from scipy import stats
+from scipy.special import betaincinv, stdtrit  # scipy.stats takes a second to import.
 
 from tarmac.bench.figures import Figures
 
-CONFIDENCE = 0.95
+TAIL = 0.025  # On each side of a 95% interval.
 
 Series = Mapping[int, Figures]  # One arm's figures on one scenario, by seed.
 
@@ -34,14 +33,14 @@ class Estimate:
 
 @cache
 def _t(runs: int) -> float:
-    return float(stats.t.interval(CONFIDENCE, runs - 1)[1])
+    return float(stdtrit(runs - 1, 1 - TAIL))
 
 
 def estimate(values: Sequence[float]) -> Estimate | None:
     """Student's interval."""
     if len(values) < 2:
         return Estimate(values[0], None) if values else None
-    margin = _t(len(values)) * float(np.std(values, ddof=1)) / len(values) ** 0.5
+    margin = _t(len(values)) * stdev(values) / len(values) ** 0.5
     return Estimate(round(fmean(values), 9), round(margin, 9))
 
 
@@ -64,5 +63,6 @@ def share(hits: int, runs: int) -> str:
     """With Clopper and Pearson's interval, which stays honest when every seed agrees."""
     if runs == 1:
         return "yes, on the one case" if hits else "no, on the one case"
-    interval = stats.binomtest(hits, runs).proportion_ci(CONFIDENCE)
-    return f"{hits} of {runs} seeds ({interval.low:.0%} to {interval.high:.0%})"
+    low = betaincinv(hits, runs - hits + 1, TAIL) if hits else 0
+    high = betaincinv(hits + 1, runs - hits, 1 - TAIL) if hits < runs else 1
+    return f"{hits} of {runs} seeds ({low:.0%} to {high:.0%})"

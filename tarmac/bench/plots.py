@@ -1,19 +1,17 @@
-"""The report's plots. Margins are set by hand, because automatic layout draws every figure twice."""
+"""The report's plots, as SVG. Each is as wide as a phone, with a row's name above its mark, so nothing is shrunk."""
 
-import io
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-
-import matplotlib
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from itertools import accumulate, pairwise
+from pathlib import Path
 
 from tarmac.bench.intervals import Estimate
+from tarmac.outputs.page import render_page
 
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#555555", "#56b4e9", "#d55e00", "#f0e442")  # Okabe and Ito's.
-WIDTH, LABELS, ROW, ABOVE, BELOW = 10, 2.9, 0.27, 0.4, 0.65  # In inches.
+WIDTH, MARGIN = 330, 28  # In pixels.
+MOST_STEPS = 4
 
 
 @dataclass(frozen=True)
@@ -32,61 +30,39 @@ class Stacks:
     parts: Mapping[str, Sequence[float]]
 
 
-@contextmanager
-def _style() -> Iterator[None]:
-    with matplotlib.rc_context(
-        {
-            "svg.fonttype": "none",
-            "svg.hashsalt": "tarmac",
-            "text.parse_math": False,
-            "font.size": 9,
-            "axes.titlesize": 10,
-            "axes.titley": 1,
-            "axes.spines.top": False,
-            "axes.spines.right": False,
-            "axes.spines.left": False,
-        }
-    ):
-        yield
+def ticks_for(values: Sequence[float]) -> list[float]:
+    """Round numbers that span the values and zero."""
+    low, high = min([0, *values]), max([0, *values])
+    rough = (high - low) / MOST_STEPS or 1
+    power = 10 ** math.floor(math.log10(rough))
+    step = next(each * power for each in (1, 2, 5, 10) if each * power >= rough)
+    first, last = math.floor(low / step), math.ceil(high / step)
+    return [round(n * step, 12) for n in range(first, max(last, first + 1) + 1)]
 
 
-def draw(rows: Sequence[str], panels: Sequence[Intervals | Stacks]) -> str:
-    """Panels side by side that share their rows, as SVG."""
-    with _style():
-        height = ABOVE + ROW * len(rows) + BELOW
-        figure = Figure((WIDTH, height))
-        edges = {"left": LABELS / WIDTH, "right": 0.98, "bottom": BELOW / height, "top": 1 - ABOVE / height}
-        grid = figure.subplots(1, len(panels), squeeze=False, gridspec_kw=edges | {"wspace": 0.12})
-        for axes, panel in zip(grid[0], panels, strict=True):
-            axes.set(title=panel.title, ylim=(len(rows) - 0.5, -0.5), yticks=[], axisbelow=True)
-            axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
-            axes.grid(axis="x", color="#e3e6ea")
-            if isinstance(panel, Stacks):
-                _stacks(axes, panel, len(rows))
-            else:
-                _intervals(axes, panel)
-        for place, row in enumerate(rows):
-            grid[0][0].text(-0.03, place, row, ha="right", va="center", transform=grid[0][0].get_yaxis_transform())
-        svg = io.StringIO()
-        figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None, "Format": None, "Type": None})
-    return svg.getvalue()
+def _short(number: float) -> str:
+    size, letter = next(each for each in ((1e6, "M"), (1e3, "k"), (1, "")) if abs(number) >= each[0] or each[0] == 1)
+    return f"{number / size:g}{letter}"
 
 
-def _intervals(axes: Axes, panel: Intervals) -> None:
-    known = {place: each for place, each in enumerate(panel.estimates) if each}
-    means, margins = [each.mean for each in known.values()], [each.margin or 0 for each in known.values()]
-    axes.axvline(0, color="#999999", linewidth=0.8)
-    axes.errorbar(means, list(known), xerr=margins, fmt="o", color=COLOURS[0], markersize=5, capsize=3)
-    if not any(means) and not any(margins):
-        axes.set_xlim(-1, 1)
+def draw(rows: Sequence[str], panel: Intervals | Stacks) -> str:
+    is_stacked = isinstance(panel, Stacks)
+    if isinstance(panel, Stacks):
+        edges = [[0, *accumulate(amounts)] for amounts in zip(*panel.parts.values(), strict=True)]
+    else:
+        edges = [[each.mean + n * (each.margin or 0) for n in (-1, 0, 1)] if each else [] for each in panel.estimates]
+    ticks = ticks_for([edge for row in edges for edge in row])
 
+    def x(value: float) -> float:
+        return round(MARGIN + (WIDTH - 2 * MARGIN) * (value - ticks[0]) / (ticks[-1] - ticks[0]), 1)
 
-def _stacks(axes: Axes, panel: Stacks, rows: int) -> None:
-    reached = [0.0] * rows
-    for index, (name, amounts) in enumerate(panel.parts.items()):
-        axes.barh(range(rows), amounts, 0.7, left=reached, label=name, color=COLOURS[index % len(COLOURS)])
-        reached = [start + amount for start, amount in zip(reached, amounts, strict=True)]
-    axes.set_xlim(0, 1.05 * max(reached) or 1)
-    below = (0.5, -0.24 / (ROW * rows))
-    spacing = {"columnspacing": 0.8, "handlelength": 0.9, "handletextpad": 0.4}
-    axes.legend(loc="upper center", bbox_to_anchor=below, ncols=len(panel.parts), frameon=False, fontsize=8, **spacing)
+    places = [list(map(x, row)) for row in edges]
+    return render_page(
+        Path(__file__).with_name("plot.svg"),
+        width=WIDTH,
+        title=panel.title,
+        rows=list(zip(rows, [list(pairwise(row)) for row in places] if is_stacked else places, strict=True)),
+        ticks=[(x(tick), _short(tick)) for tick in ticks],
+        parts=list(panel.parts) if isinstance(panel, Stacks) else [],
+        colours=COLOURS,
+    ).decode()

@@ -7,10 +7,13 @@ from tarmac.bench.airline_report import CORE, AirlineReport
 from tarmac.bench.comparison import Comparison, before_sweep
 from tarmac.bench.design import POLICY
 from tarmac.bench.document import Chapter, ReportSection, ReportTable, files_of
+from tarmac.bench.glossary import Glossary
 from tarmac.bench.plots import Intervals
 from tarmac.bench.results import BILL, TrialResult
 
 MOST_PANELS = 4
+FAILED = "These runs are in no figure below. The same command tries them again."
+CHEATED = "These runs are in every figure below, though their logs record foul play and `tarmac verify` refuses them."
 METHOD = [
     "A figure is a mean over seeds, ± half the width of its 95% interval (Student's t). Arms are compared on the same "
     "seeds, by paired differences, and † marks one whose interval leaves out zero. No allowance is made for the number "
@@ -28,28 +31,34 @@ def comparisons(results: Sequence[TrialResult]) -> list[Comparison]:
 
 def tally(results: Sequence[TrialResult]) -> str:
     failed, verified = sum(bool(each.error) for each in results), sum(bool(each.verified) for each in results)
-    return f"{len(results) - failed:,} runs done and {failed:,} failed. {verified:,} logs verified."
+    cheated = sum(bool(each.foul) for each in results)
+    return f"{len(results) - failed:,} runs done and {failed:,} failed. {verified - cheated:,} logs verified." + (
+        f" {cheated:,} failed an audit." * bool(cheated)
+    )
 
 
 def report_files(results: Sequence[TrialResult]) -> dict[str, bytes]:
-    chapters = []
-    if failed := [each for each in results if each.error]:
-        rows = [
-            [each.trial.scenario, each.trial.label, str(each.trial.settings.seed), str(each.error)] for each in failed
-        ]
-        text = ["These runs are in no figure below. The same command tries them again."]
-        table = ReportTable(["Scenario", "Arm", "Seed", "Cause"], rows, 4)
-        chapters.append(Chapter("Failed runs", [ReportSection("What went wrong", text, table)]))
+    chapters, glossary = [], Glossary()
+    for title, text, causes in (
+        ("Failed runs", FAILED, [(each.trial, each.error) for each in results if each.error]),
+        ("Failed audits", CHEATED, [(each.trial, each.foul) for each in results if each.foul]),
+    ):
+        if rows := [[trial.scenario, trial.label, str(trial.settings.seed), cause] for trial, cause in causes]:
+            table = ReportTable(["Scenario", "Arm", "Seed", "Cause"], rows, 4)
+            chapters.append(Chapter(title, glossary.defining([ReportSection("What went wrong", [text], table)], "")))
     for comparison in comparisons(results):
         sections = AirlineReport(comparison).sections() if _is_airline(comparison) else _plain_sections(comparison)
-        chapters.append(Chapter(comparison.scenario, list(sections)))
+        page = "airline" if _is_airline(comparison) else comparison.scenario
+        chapters.append(Chapter(comparison.scenario, glossary.defining(sections, page)))
     chapters.append(Chapter("Method", [ReportSection("How to read the figures", METHOD)]))
     return files_of(tally(results), chapters)
 
 
 def headline(comparison: Comparison) -> list[list[str]]:
     """A row for each arm."""
-    titles = CORE if _is_airline(comparison) else dict(list(_own_titles(comparison).items())[:MOST_PANELS])
+    own = _own_titles(comparison)
+    first = {name: title for place, (name, title) in enumerate(own.items()) if place < MOST_PANELS or "audit" in name}
+    titles = CORE if _is_airline(comparison) else first
     unswept = {before_sweep(label) for label in comparison.labels if label.startswith("society")}
     labels = [arm for arm in comparison.arms if arm in comparison.labels or arm in unswept]
     table = comparison.table_of_means(labels, titles)
@@ -72,8 +81,8 @@ def _plain_sections(comparison: Comparison) -> Iterator[ReportSection]:
     titles, labels = _own_titles(comparison), comparison.labels
     means = {title: comparison.means(labels, name) for name, title in titles.items()}
     panels = [Intervals(title, row) for title, row in means.items() if len(set(row)) > 1][:MOST_PANELS]
-    plot = comparison.plot("outcomes", labels, panels) if panels else None
-    yield ReportSection("Outcomes", ["For one run."], comparison.table_of_means(labels, titles), plot)
+    plots = comparison.plots("outcomes", labels, panels)
+    yield ReportSection("Outcomes", ["For one run."], comparison.table_of_means(labels, titles), plots)
     policies = list(dict.fromkeys(each.trial.label for each in comparison.results if each.trial.brain == POLICY))
     if contrasts := comparison.possible({f"{arm} - {policies[0]}": (arm, policies[0]) for arm in policies[1:]}):
         yield ReportSection("Paired differences", [], comparison.table_of_differences(contrasts, titles))

@@ -41,6 +41,7 @@ class TrialResult:
     trial: Trial
     figures: Figures = field(default_factory=dict)  # A run that failed has none: it is never a low score.
     error: str | None = None
+    foul: str = ""  # The audit that its log fails. That is a result, so its figures count.
     verified: str = ""  # What was checked.
     stakes: Counter[int] = field(default_factory=Counter)
     harms: Mapping[str, int] = field(default_factory=dict)  # Of each protected party.
@@ -67,12 +68,16 @@ def collect(
     lines = home.store.lines(run.id, 0, run.head.length)
     write_folder(out / trial.folder, {"log.jsonl": b"".join(lines), **history_files(history or ())}, say)
     try:
-        verified = verify_log(lines, home.keys.public)
+        verified = verify_log(lines, home.keys.public, allow_foul_play=True)
         if history:
             check_history(verified, history)
     except Violation as violation:
         return TrialResult(trial, error=f"Run {run.id} does not verify: {violation}.")
     result = TrialResult(trial, verified="log and history" if history else "log")
+    try:
+        verified.procedure.audit()
+    except Violation as violation:
+        result.foul = str(violation)
     summary = verified.procedure.summary()
     if trial.is_airline:
         plan = plan_of(verified.procedure)
@@ -122,7 +127,7 @@ def add_gaps(results: Sequence[TrialResult]) -> None:
             each.figures |= {
                 when + GAP + name: each.figures[when + name] - best[name]
                 for when in ("", BEFORE_SWEEP)
-                for name in (*REPORTED, "protected_failed")
+                for name in (*REPORTED, "protected_failed", "unhoused")
                 if when + name in each.figures
             }
 
@@ -152,13 +157,13 @@ def runs_csv(results: Sequence[TrialResult]) -> bytes:
             "seed": each.trial.settings.seed,
             **{name: each.figures.get(name) for name in measures},
             "brain": each.trial.brain,
-            "status": "failed" if each.error else "done",
+            "status": "failed" if each.error else "failed an audit" if each.foul else "done",
             **{name: each.figures.get(name) for name in rest},
             "stakes": " ".join(f"{count}x{stake}" for stake, count in sorted(each.stakes.items())),
             "served_by": each.served_by,
-            "verified": each.verified,
+            "verified": "" if each.foul else each.verified,
             "log": f"{each.trial.folder}/log.jsonl" if each.verified else "",
-            "error": each.error,
+            "error": each.error or each.foul,
         }
         for each in results
     ]

@@ -3,6 +3,7 @@
 from collections import Counter
 
 import pytest
+from msgspec import Raw
 from msgspec.structs import replace
 
 from scenarios.airline.arms.blind import blind_greedy, check
@@ -11,6 +12,8 @@ from scenarios.airline.domain.measures import INCONVENIENCE, MOVED
 from scenarios.airline.generators import GENERATORS
 from scenarios.airline.ledger.facts import disruption_of
 from scenarios.airline.ledger.world import AirlineWorld
+from scenarios.airline.results.plan import Plan
+from society.log.opening import FORMAT, Opening
 from tarmac.bench.design import lay_out
 from tarmac.bench.figures import FAILURES, blind_figures, stakes_of
 from tarmac.bench.results import WORSE_OFF, TrialResult, add_losers
@@ -31,6 +34,16 @@ def test_society_equals_solver_on_every_head_count_and_is_never_worse_than_greed
     for seed in SEEDS:
         assert score(scenario, seed)[:INCONVENIENCE] == score(scenario, seed, "solver")[:INCONVENIENCE], seed
         assert score(scenario, seed) <= score(scenario, seed, "greedy"), seed
+
+
+@pytest.mark.slow
+@each_scenario
+def test_society_leaves_no_more_without_a_room_than_solver(scenario):
+    def unhoused(seed, arm):
+        state = negotiated(scenario, seed, arm)
+        return Plan(state, Opening(FORMAT, "", "", KEYS.public, state.settings, Raw())).figures()["unhoused"]
+
+    assert [unhoused(seed, "society") for seed in SEEDS] == [unhoused(seed, "solver") for seed in SEEDS]
 
 
 @each_scenario

@@ -2,15 +2,22 @@
 
 import json
 import shutil
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
 
 from scenarios.airline.domain.measures import REPORTED
+from scenarios.machine.policy import cooperate
+from scenarios.machine.teams import ARMS
 from society.errors import BadInput
 from society.model.settings import Models
 from tarmac.bench.design import lay_out, read_seeds
+from tarmac.bench.plots import ticks_for
+from tests.browser import browser, page  # noqa: F401
+from tests.scenarios.machine.attempts import call, scripted
 from tests.support import HUB_SMALL, rows
+from tests.workers.harness import here
 
 
 def test_a_folder_is_run_once_and_its_row_agrees_with_tarmac_run(tarmac, tmp_path):
@@ -33,12 +40,15 @@ def test_a_folder_is_run_once_and_its_row_agrees_with_tarmac_run(tarmac, tmp_pat
     report = (out / "report.md").read_text()
     assert "±" not in report.partition("## Method")[0]
     assert "assistance failed, vulnerable stranded, connection failed, unseated, inconvenience" in report
-    assert all(f"| {title} |" in report for title in ("Vulnerable stranded", "Of those, with no room"))
+    assert all(
+        f"| {title} |" in report
+        for title in ("Vulnerable stranded", "Unhoused", "Moved", "Gap to the optimum: unhoused")
+    )
     assert "| passenger-advocate | protected passenger-hours late |" in report
     plots = sorted((out / "plots").iterdir())
-    assert [ElementTree.parse(plot).getroot().tag.endswith("svg") for plot in plots] == [True] * 3
+    assert [ElementTree.parse(plot).getroot().tag.endswith("svg") for plot in plots] == [True] * 11
     assert all(f"(plots/{plot.name})" in report for plot in plots)
-    assert (out / "report.html").read_text().count('src="data:image/svg+xml;base64,') == 3
+    assert (out / "report.html").read_text().count('src="data:image/svg+xml;base64,') == 11
 
 
 def test_the_machine_has_its_own_arms_and_columns(tarmac, tmp_path):
@@ -50,6 +60,40 @@ def test_the_machine_has_its_own_arms_and_columns(tarmac, tmp_path):
     assert "unseated" not in table[0]
     assert int(table[0]["calls"]) > int(table[0]["model_calls"]) == 0
     assert "| Turns |" in (tmp_path / "out/report.md").read_text()
+
+
+def test_a_run_that_cheats_is_counted_and_so_is_its_failed_audit(tarmac, tmp_path, monkeypatch):
+    thief = scripted({(0, 0): [call("read_document", id="DOC-GLYPH")]})
+    monkeypatch.setitem(ARMS, "society", replace(ARMS["society"], agent=lambda seed: thief if seed else cooperate))
+    options = ["--scenario", "the-machine", "--arm", "society", "--seeds", 2, "--engine", "inline"]
+    assert here(tarmac, "bench", "--out", tmp_path / "out", *options) == 0
+    found = [(row["status"], row["audits_failed"], row["passed"]) for row in rows(tmp_path / "out/runs.csv")]
+    assert found == [("done", "0", "1"), ("failed an audit", "1", "0")]
+    report = (tmp_path / "out/report.md").read_text()
+    assert "1 logs verified. 1 failed an audit." in report
+    assert "| Audits failed | 0.5 ± 6.4 |" in report
+    assert "breaks A3" in report
+
+
+@pytest.mark.slow
+def test_the_report_defines_each_term_where_it_first_appears_and_reads_on_a_phone(tarmac, tmp_path, page):  # noqa: F811
+    assert here(tarmac, "bench", "--out", tmp_path / "out", "--seeds", 2, "--engine", "inline") == 0
+    sections = (tmp_path / "out/report.md").read_text().split("\n### ")[1:]
+    for term in ("society", "sweep", "head count", "unhoused", "blind-greedy", "quiescence", "deadlock", "±", "†"):
+        defining = [each for each in sections if f"- **{term}**: " in each]
+        assert defining == [next(each for each in sections if term in each.lower())]
+    page.set_viewport_size({"width": 360, "height": 740})
+    page.goto((tmp_path / "out/report.html").as_uri())
+    assert min(page.locator("img").evaluate_all("all => all.map(each => each.width / each.naturalWidth)")) > 0.95
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+@pytest.mark.parametrize("values", [[], [0], [0.003], [41], [-14.7, 0.8], [-3e6, -1], [157_145, 182_242]])
+def test_a_plots_ticks_are_few_and_span_its_values_and_zero(values):
+    ticks = ticks_for(values)
+    assert 0 in ticks
+    assert 2 <= len(ticks) <= 6
+    assert all(ticks[0] <= value <= ticks[-1] for value in values)
 
 
 def test_blind_greedy_alone_needs_no_run_and_makes_no_plan(tarmac, tmp_path):
