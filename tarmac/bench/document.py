@@ -69,13 +69,13 @@ def _markdown(subtitle: str, chapters: Sequence[Chapter]) -> str:
         blocks.append(f"## {_escaped(chapter.title)}")
         for section in chapter.sections:
             blocks += [f"### {_escaped(section.title)}", *map(_escaped, section.text)]
-            blocks.append(
-                "\n".join(f"- **{_escaped(term)}**: {_escaped(text)}" for term, text in section.terms.items())
-            )
             blocks.append("\n".join(f"![{_escaped(plot.description)}]({plot.path})" for plot in section.plots))
             if table := section.table:
                 rule = ["---" if column < table.words else "--:" for column in range(len(table.header))]
                 blocks.append(
                     "\n".join(f"| {' | '.join(map(_escaped, r))} |" for r in (table.header, rule, *table.rows))
                 )
+            blocks.append(
+                "\n".join(f"- **{_escaped(term)}**: {_escaped(text)}" for term, text in section.terms.items())
+            )
     return "\n\n".join(filter(None, blocks)) + "\n"
