@@ -2,7 +2,7 @@
 
 import getpass
 import hashlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,6 +13,7 @@ import msgspec
 from scenarios.airline.files.reader import read_case
 from scenarios.airline.ledger.facts import pseudonyms
 from scenarios.airline.scenario import Airline
+from scenarios.airline.updates.families import family_of
 from scenarios.airline.updates.news import BookingWord, ChangedRows, News, Order, WholeCase, Word
 from scenarios.airline.updates.override import Override
 from scenarios.airline.updates.stored_case import NO_CASE, StoredCase
@@ -22,6 +23,7 @@ from society.runtime.store import Run
 from society.scenario.procedure import Request
 from tarmac.airline.cases import changed_rows, opened_at, snapshot_named, whole_case
 from tarmac.airline.overrides import pseudonym_of
+from tarmac.airline.personal_words import without_personal_words
 from tarmac.runs.references import kept_references, possible_references, with_pseudonyms
 from workers.home import Home
 
@@ -130,10 +132,18 @@ class Requests:
         reason = with_pseudonyms(self.reason, references := {name: each for each, name in named.items()}, self._about)
         return {name: each for name, each in references.items() if name in reason}
 
+    def _own_cells(self, typed: Iterable[str]) -> Iterator[tuple[str, str]]:
+        stored = self._stored
+        for reference in stored.named(map(str.strip, typed)) if self.reason and stored.exists else ():
+            for family in stored.families.get([family_of(reference)]).values():
+                yield from zip(stored.heading.columns, family.notes_on(reference), strict=False)
+
     def _request(self, kind: str, payload: object, mentions: dict[str, str] | None = None) -> Request:
         """Sent twice in a row it is one request. Later it is another, which changes nothing if it says nothing new."""
         content = msgspec.Raw(msgspec.json.encode(payload))
-        reason = with_pseudonyms(self.reason, self._mentions() if mentions is None else mentions, self._about)
+        mentions = self._mentions() if mentions is None else mentions
+        reason = with_pseudonyms(self.reason, mentions, self._about)
+        reason = without_personal_words(reason, self._own_cells([self._about, *mentions.values()]))
         who, why = (text.encode(errors="replace").decode() for text in (self.by or getpass.getuser(), reason))
         place = "" if kind == "close" else self.run.head.hash
         if kind in ("update", "override"):

@@ -15,7 +15,7 @@ import msgspec
 from scenarios.airline.results.plan import Plan, plan_of
 from scenarios.airline.scenario import Airline
 from scenarios.airline.updates.stored_case import StoredCase
-from society.errors import BadInput, SocietyError
+from society.errors import BadInput, RunFailed, SocietyError
 from society.runtime.database import complaint
 from society.runtime.store import Run
 from tarmac.outputs.folder import check_writable, write_folder
@@ -98,7 +98,7 @@ class LiveRun:
         self._changed_at = self._written_at = self._edited_at = time.monotonic()
         self._editing_takes = 0.0
         self._user_data: tuple[str, UserData | None] = ("", None)
-        self.events = lru_cache(64)(self._events)
+        self._events_once, self._following = lru_cache(64)(self._events), threading.Lock()
 
     def __enter__(self) -> Self:
         """It first finishes whatever a crash has left unfinished."""
@@ -122,6 +122,8 @@ class LiveRun:
     def act(self, action: Callable[[RunService, str], RunResult], version: str | None, once: Once | None) -> Answer:
         """It returns only once the action is stored, and the run has come to rest after it."""
         with self._turns.take():
+            if self._is_over.is_set():
+                raise RunFailed("The server is stopping, and has not taken this. Send it again once it is back.")
             try:
                 answer = OneAction(self.home, self._engine, self.id, self._limit, version, once).take(action)
             finally:
@@ -230,8 +232,13 @@ class LiveRun:
             self._changed.wait_for(lambda: self.state != known or self._is_over.is_set(), seconds)
             return None if self._is_over.is_set() else self.state
 
+    def events(self, start: int, state: State) -> list[RunEvent]:
+        """From that entry up to that state. Every stream asks for the same ones, which are read once."""
+        with self._following:
+            return self._events_once(start, state.entries, state.version)
+
     def _events(self, start: int, end: int, version: str) -> list[RunEvent]:
-        """Every stream asks for the same ones. `version` keeps those from before a restore apart."""
+        """`version` keeps those from before a restore apart."""
         return [each for each in self.service.follow(self.id, since=start, wait=False) if each.hash and each.seq < end]
 
     def _tell(self, state: State) -> None:

@@ -64,8 +64,10 @@ class Work:
     def count(self) -> int:
         """Of the acts so far, by any process."""
         with self._lock:
+            most = 1  # It is asked often, and mostly there are none.
             while True:
-                names = [f"{WORK}{self._count + ahead}" for ahead in range(READ_AT_A_TIME)]
+                names = [f"{WORK}{self._count + ahead}" for ahead in range(most + 1)]
+                most = min(4 * most, READ_AT_A_TIME)
                 found = self._store.records(self._run_id).get(names)
                 if found.pop(names[0], b"") != self._last:  # The database has been restored from a backup.
                     self._forget()

@@ -43,7 +43,7 @@ def _stream(run: LiveRun, start: int | None, is_gone: Callable[[], bool]) -> Ite
     told, beat = b"", monotonic()
     while not is_gone() and (state := run.next_state(state, GONE_SECONDS)):
         if start is not None and start != state.entries:
-            for event in run.events(start, state.entries, state.version):
+            for event in run.events(start, state):
                 yield b"event: entry\nid: %d\ndata: %s\n\n" % (event.seq, msgspec.json.encode(event))
             start = state.entries
         if (data := msgspec.json.encode({k: v for k, v in vars(state).items() if k != "entries"})) != told:

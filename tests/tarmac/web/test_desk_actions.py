@@ -191,6 +191,17 @@ def test_a_partial_update_reads_no_file_of_the_server_and_names_its_faults(open_
     assert desk.get("parties", q="zoe")["parties"][0]["columns"] == {"name": "<b>Zoë</b>"}
 
 
+def test_a_reason_gives_the_log_no_name_or_phone_of_its_booking(open_desk):
+    desk, _ = open_desk(FULL)
+    own = {"booking": "GOLD", "name": "O'BRIEN/SØREN MR", "phone": "+1 555 0100", "group": "late choir"}
+    desk.post("actions/update", rows={"bookings": [own]})
+    desk.post("actions/booking", booking="gold", decline=True, reason="Mr Soren O'Brien's choir is late: 555-0100")
+    desk.post("actions/flight", flight="F4", delay=5, reason="Held for obrien of GOLD")
+    reasons = [json.loads(line)["body"].get("reason") for line in desk.get("log").splitlines() if '"by":"Ana"' in line]
+    assert reasons[1] == "Mr [private] choir is late: [private]"
+    assert reasons[2].startswith("Held for [private] of p")
+
+
 def test_the_stream_tells_of_anyones_change_with_signatures_and_can_be_resumed(open_desk):
     desk, shift = open_desk(FULL)
     with desk.events() as events:
