@@ -1,6 +1,7 @@
 // What an agent can do to the plan. Each is previewed before it is confirmed, unless it moves nobody.
 const TIME = "Such as 14:30, or 2026-03-03 07:00.";
 const NEEDS = [["MEDA", "Medical"], ["UMNR", "Unaccompanied minor"], ["WCHR", "Wheelchair"], ["BLND", "Blind"], ["DEAF", "Deaf"], ["none", "No needs"]];
+const CODE_OF = { medical: "MEDA", minor: "UMNR", assistance: "WCHR" };
 const rowsIn = (changes) => (changes ? [...changes.added, ...changes.moved, ...changes.rehoused, ...changes.dropped] : []);
 const sentences = (news) => news.slice(0, 5).map((line) => `${line}. `).join("") + (news.length > 5 ? `And ${number(news.length - 5)} more. ` : "");
 
@@ -105,8 +106,13 @@ function partyActions(party, trip, seen) {
   const record = (title, confirm, about, fields, say, more) => () =>
     act("actions/booking", { title: `${name}: ${title}`, confirm, about, fields, seen, say: (values) => ({ ...whose, ...say(values) }), ...more });
   const own = exceptionsOf(party.booking).map((place) => board.exception(place));
-  const proposed = own.map((each) => `${each.reason} ${each.action}`.match(/--needs ([A-Z]+(?:,[A-Z]+)*)/)?.[1]).find(Boolean);
-  const needs = { name: "needs", label: "Codes", required: true, suggestions: NEEDS, value: proposed, hint: "Such as MEDA, UMNR or WCHR. They add to what it has, and none takes all away." };
+  const remark = own.find((each) => each.kind === "remark");
+  const suggested = [...(remark?.reason.matchAll(/(?:suggests|and) ([A-Z]{3,4}) \((?:medical|minor|assistance)\)/g) ?? [])].map(([, code]) => code);
+  const present = party.needs.map((need) => CODE_OF[need] ?? need);
+  const recordNeeds = (title, confirm, about, value) => {
+    const hint = "Such as MEDA, UMNR or WCHR. They add to what it has, and none takes all away.";
+    return record(title, confirm, about, [{ name: "needs", label: "Codes", required: true, suggestions: NEEDS, value, hint }], ({ needs }) => ({ needs }));
+  };
   const sizes = { name: "split", label: "Sizes of the parts", required: true, pattern: "\\s*\\d+([,+\\s]+\\d+)+\\s*", value: own.find((each) => each.split)?.split, hint: `Such as 1,${party.passengers - 1}. They add up to ${party.passengers}.` };
   const hotels = Object.entries(board.hotels).map(([hotel, airport]) => [hotel, `${hotel}, at ${airport}`]);
   const journey = trip?.flights;
@@ -119,7 +125,9 @@ function partyActions(party, trip, seen) {
     "Ready at": record("ready at another time", "Record it", "It loses any journey that starts sooner.", [{ name: "ready", label: "When it can leave", required: true, hint: `${TIME} On the clock where it stands.` }], ({ ready }) => ({ ready })),
     "At another airport": record("at another airport", "Record it", "It is planned from there.", [{ name: "at", label: "Airport", required: true }], ({ at }) => ({ at })),
     Room: hotels.length > 0 && record("give it a room", "Give the room", "Others who have not moved in may give way.", [{ name: "room", label: "Hotel", choices: hotels }], ({ room }) => ({ room })),
-    Needs: record("needs", "Record the needs", "Its needs decide its priority.", [needs], ({ needs }) => ({ needs })),
+    Needs: recordNeeds("needs", "Record the needs", "Its needs decide its priority."),
+    "Confirm the need": remark && recordNeeds("confirm the need", "Record the needs", remark.reason, [...new Set(suggested)].join(" ")),
+    "Dismiss the remark": remark && recordNeeds("dismiss the remark", "Dismiss it", "Recording the needs that it has already answers the remark.", present.join(" ") || "none"),
     Split: party.passengers > 1 && record("split", "Split", "Each part becomes a booking, and is planned by itself.", [sizes], ({ split }) => ({ split: split.match(/\d+/g).map(Number) })),
     "Other flights": () => override(party, trip, seen),
   };

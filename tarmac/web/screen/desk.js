@@ -110,10 +110,10 @@ function navigate(event) {
 const fetchReport = paced(async () => {
   if (shown.version && shown.version === state.version) return;
   const response = await call("report");
-  const page = new DOMParser().parseFromString(await response.text(), "text/html");
-  const isFirst = !board;
-  board = new Board(page.getElementById("board").textContent);
-  page.getElementById("board").remove();
+  // The data is most of a report, and need not go through the parser of HTML.
+  const [html, data] = (await response.text()).split(/<script id="board"[^>]*>/);
+  const [page, isFirst] = [new DOMParser().parseFromString(html, "text/html"), !board];
+  board = new Board(data.slice(0, data.indexOf("<")));
   shown = { version: response.headers.get("Tarmac-Version"), page };
   document.title = page.title;
   for (const part of ["h1 + p", "h1", "#outcome"]) copy(part);
@@ -124,11 +124,12 @@ const fetchReport = paced(async () => {
 }, 0.5);
 
 const fetchWork = paced(async () => {
-  const [{ items }, rulings] = await Promise.all([get("work"), state.status === "waiting for approval" && get("rulings")]);
-  setWork(items);
-  decided = rulings ? rulings.decided : [];
-  if (state.version) fault = "";
-  draw();
+  const [answer, rulings] = await Promise.all([get("work"), state.status === "waiting for approval" && get("rulings")]);
+  const isNews = JSON.stringify([answer.items, rulings.decided ?? []]) !== JSON.stringify([[...work.values()], decided]);
+  setWork(answer.items);
+  decided = rulings.decided ?? [];
+  if (state.version) setFault("");
+  if (isNews) draw();
 }, 1);
 
 // Every booking of the case, so that the search also finds those whose flights work.
@@ -136,8 +137,8 @@ const fetchRoster = paced(async () => {
   const response = await call("roster", { headers: roster ? { "If-None-Match": roster.tag } : {} });
   if (response.status === 304) return;
   roster = { ...(await response.json()), tag: response.headers.get("ETag") };
-  search = null;
-  draw();
+  search?.include(controls.others());
+  if (view().name === "find") draw();
 }, 3);
 
 const leftThePlan = controls.others;
@@ -150,8 +151,8 @@ controls.others = () => {
     passengers: roster.passengers[at],
     cells: board.columns.map((column) => roster.cells[roster.columns.indexOf(column)]?.[at] ?? ""),
   });
-  const listed = new Set(roster.bookings);
   const others = range(roster.bookings.length).filter((at) => !known.has(roster.bookings[at])).map(other);
+  const listed = new Set(others.map(({ booking }) => booking));
   return others.concat(leftThePlan().filter(({ booking }) => !listed.has(booking)));
 };
 controls.notFound = () => (roster ? "Check the spelling, or try the reference." : "Still looking among the bookings whose flights work…");

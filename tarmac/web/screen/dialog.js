@@ -44,7 +44,9 @@ function showInDialog(tone, said, rows = []) {
 function showRefusal(error) {
   const { amendments = [], changes } = error.answer ?? {};
   const told = amendments.map(({ by, reason, news }) => h("li", h("b", by), `: ${[...news.slice(0, 10), reason].filter(Boolean).join(". ")}`));
-  const sentence = amendments.length ? `Not done. ${error.message.replace(/ Nothing has changed by this request.*/, "")}` : error.message;
+  // The run words its refusals for the command line.
+  const plain = capital(error.message.replace(/^--\w+: /, "").replaceAll("with --now", "under “Move the run's clock”"));
+  const sentence = amendments.length ? `Not done. ${plain.replace(/ Nothing has changed by this request.*/, "")}` : plain;
   const advice = error.isUnsure !== false && " It may or may not have been done. It is safe to send it again.";
   showInDialog("bad", [h("p", sentence, advice), told.length > 0 && h("ul", told)], changes);
 }

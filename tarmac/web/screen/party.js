@@ -109,7 +109,7 @@ function drawParty() {
     h("section", { "data-key": `who ${file.booking}`, "aria-label": "Booking", tabindex: -1 },
       h("div.heading",
         h("h2", file.booking, h("span.note", ` ${count(file.passengers, "passenger")} `), file.needs.map((need) => [badge(need, "warn"), " "])),
-        travelling.length > 0 && actionButtons(file, null, ["Needs", "Split", travelling.length > 1 && "Refund every trip"])),
+        travelling.length > 0 && actionButtons(file, null, ["Confirm the need", "Dismiss the remark", "Needs", "Split", travelling.length > 1 && "Refund every trip"])),
       facts([
         ...Object.entries(file.columns).filter(([, text]) => text.trim()),
         ...file.parts.map((part) => ["Split into", controls.linkTo(part)]),

@@ -73,14 +73,16 @@ controls.headers = ["Desk"];
 
 controls.ofException = (each) => {
   const item = workOn(each);
-  const who = item.by === me ? "you" : item.by;
   return h(
     "td.acts.bare",
     h("div.buttons", workButtons(each, item)),
-    item.state === "taken" && badge(`taken by ${who}, ${timeOf(item.at)}`, item.by === me ? "" : "plain"),
-    item.state === "done" && badge(`done by ${who}, ${timeOf(item.at)}`, "good"),
+    item.state === "taken" && badge(`taken by ${item.by}, ${timeOf(item.at)}`, item.by === me ? "" : "plain"),
+    item.state === "done" && badge(`done by ${item.by}, ${timeOf(item.at)}`, "good"),
   );
 };
+
+controls.adviceOn = (each) =>
+  each.kind === "remark" ? "Ask the party. Then confirm the need, or dismiss the remark, on its page." : each.action;
 
 controls.notesOn = (each) => {
   const { notes } = workOn(each);

@@ -164,7 +164,7 @@ def test_a_command_shows_without_a_reload_and_takes_neither_focus_nor_filter(day
     with Agent(browser, desk.link, "Ana", "keyboard") as ana:
         ana.queue.get_by_label("Kind").select_option("unseated")
         ana.press("Take SECND1, unseated")
-        ana.sees("taken by you")
+        ana.sees("taken by Ana")
         shift("flight", "TM104", cancel=True)
         expect(ana.queue.locator("tbody th a")).to_have_text(["PARTNR", "ADULT1", "SECND1"])
         expect(ana.page.locator(":focus")).to_have_accessible_name("Release SECND1, unseated")
@@ -184,7 +184,7 @@ def test_a_command_shows_without_a_reload_and_takes_neither_focus_nor_filter(day
         ana.finish("Reject")
         ana.sees("OVER01", "#exceptions")
         ana.page.reload()
-        ana.sees("taken by you")
+        ana.sees("taken by Ana")
         with ana.page.expect_download() as download:
             ana.press("Save as CSV")
         rows = csv.DictReader(io.StringIO(download.value.path().read_text()))

@@ -41,13 +41,14 @@ function showResults() {
   const shown = [...new Set(matches.concat(movedOff, asides, near))];
   const rows = matches.filter((at) => at < board.bookings.length);
   const passengers = rows.reduce((sum, row) => sum + board.cards.passengers[board.cardOf[row]], 0);
+  const also = matches.length ? "Also shown" : "Shown instead";
   const said = [
     rows.length > 0 && `${count(rows.length, "trip")}, ${count(passengers, "passenger")}.`,
     matches.length > rows.length && `${count(matches.length - rows.length, "booking")} not in the plan.`,
     !matches.length && `Nothing matches “${text}”${near.length ? " as whole words" : shown.length ? " in the plan" : ""}.`,
-    movedOff.length > 0 && `Also shown: ${number(movedOff.length)} that had this flight before a change.`,
-    asides.length > 0 && `Also shown: ${number(asides.length)} with these words in a reference or in your own columns.`,
-    near.length > 0 && `Shown instead: ${number(near.length)} with it in part of a reference or of your own columns.`,
+    movedOff.length > 0 && `${also}: ${number(movedOff.length)} that had this flight before a change.`,
+    asides.length > 0 && `${also}: ${number(asides.length)} with these words in a reference or in your own columns.`,
+    near.length > 0 && `${also}: ${number(near.length)} with it in part of a reference or of your own columns.`,
     !shown.length && controls.notFound(),
   ];
   patch(byId("found"), text && [h("span.printed", `Search for “${text}”: `), said.filter(Boolean).join(" ")]);

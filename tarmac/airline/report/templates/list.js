@@ -15,6 +15,7 @@ class List {
   show(all = this.all) {
     const { filters } = this;
     const [values, seen] = [filters.map(() => ""), filters.map(() => new Map())];
+    const counterOf = (times, value) => times.get(value) ?? times.set(value, { n: 0 }).get(value);
     this.all = all;
     this.items = all.filter((item) => {
       let missed = -1;
@@ -27,13 +28,13 @@ class List {
       }
       // A filter's counts heed every filter but itself.
       for (let at = 0; at < filters.length; at++) {
-        if (missed < 0 || missed === at) seen[at].set(values[at], (seen[at].get(values[at]) ?? 0) + 1);
+        if (missed < 0 || missed === at) counterOf(seen[at], values[at]).n++;
       }
       return missed < 0;
     });
     this.tallies = seen.map((times) => {
       const tally = new Map();
-      times.forEach((n, some) => [].concat(some).forEach((value) => value && tally.set(value, (tally.get(value) ?? 0) + n)));
+      times.forEach(({ n }, some) => [].concat(some).forEach((value) => value && tally.set(value, (tally.get(value) ?? 0) + n)));
       return tally;
     });
     this.turnTo(this.page);

@@ -7,6 +7,7 @@ const APOSTROPHES = /['’‘`´ʼʻ′]/g;
 function spellings(text) {
   let found = [text.toLowerCase()];
   if (/^[a-z0-9]*$/.test(found[0])) return found;
+  if (/^[ -&(-_a-~]*$/.test(found[0])) return [found[0].replace(/[^a-z0-9]+/g, " ").trim()]; // ASCII, with no apostrophe.
   if (found[0].search(APOSTROPHES) >= 0) found = [" ", ""].map((gap) => found[0].replace(APOSTROPHES, gap));
   if (/[^\0-\x7f]/.test(found[0])) {
     const swap = (text, letters) => text.replace(/[^\0-\x7f]/g, (letter) => letters[letter] ?? letter);
@@ -19,14 +20,22 @@ function spellings(text) {
 const indexed = (texts) => texts.reduce((all, text) => `${all} ${spellings(text).join(" | ")} |`, "");
 const holds = (text, term) => term.some((spelling) => text.includes(spelling));
 
+// A live plan is indexed again at each change, and names seldom change with it.
+const indexedBefore = new Map();
+
+function ownWords(booking, cells = []) {
+  if (!cells.length) return indexed([booking]);
+  const known = indexedBefore.get(booking);
+  if (known?.cells.length === cells.length && known.cells.every((cell, at) => cell === cells[at])) return known.words;
+  return indexedBefore.set(booking, { cells, words: indexed([booking, ...cells]) }).get(booking).words;
+}
+
 class Search {
-  // `others` are bookings that are not in the plan, each with its `booking`, `cells` and `flights`.
   constructor(board, others) {
-    Object.assign(this, { board, others });
-    const references = [...board.bookings, ...others.map((other) => other.booking)];
-    const cellsOf = (at) => (at < board.bookings.length ? board.cells[at] : others[at - board.bookings.length].cells) ?? [];
-    this.references = references.map((reference) => reference.toLowerCase());
-    this.own = references.map((reference, at) => indexed([reference, ...cellsOf(at)]));
+    this.board = board;
+    this.references = board.bookings.map((booking) => booking.toLowerCase());
+    this.own = board.bookings.map((booking, row) => ownWords(booking, board.cells[row]));
+    this.include(others);
 
     const airportsOf = (id) => [board.flightsById.get(id).origin, board.flightsById.get(id).destination];
     const ofRoute = (flights) => flights.concat(...flights.map(airportsOf));
@@ -37,12 +46,19 @@ class Search {
         lines.slice(ends[card] - lengths[card], ends[card]).map((phrase) => ofPhrases[phrase])),
     );
     board.exceptions.row.forEach((row, place) => this.ofCard[board.cardOf[row]]?.push(board.matterOf(place).kind));
-    this.ofOther = others.map((other) => other.flights);
     // With those that no trip has: they find nothing, where their words apart might find much.
     const facts = new Set([...board.flightsById.keys(), ...Object.keys(board.exceptions.actions), ...Object.keys(board.hotels)]);
     for (const some of this.ofCard) for (const fact of some) if (fact) facts.add(fact);
     this.facts = [...facts].map((fact) => [fact, indexed([fact])]);
     this.factNames = new Set([...facts].flatMap(spellings));
+  }
+
+  // The bookings that are not in the plan, each with its `booking`, `cells` and `flights`.
+  include(others) {
+    const rows = this.board.bookings.length;
+    this.references = this.references.slice(0, rows).concat(others.map(({ booking }) => booking.toLowerCase()));
+    this.own = this.own.slice(0, rows).concat(others.map(({ booking, cells }) => ownWords(booking, cells)));
+    Object.assign(this, { others, ofOther: others.map(({ flights }) => flights), joined: null });
   }
 
   // Each is a list of spellings. Words that together name a fact, such as "no room", are one term.

@@ -10,6 +10,7 @@ const controls = {
   ofFlight: () => null,
   ofRuling: () => null,
   notesOn: () => null,
+  adviceOn: (each) => each.action,
   savedColumns: [],
   savedCells: () => [],
   // The bookings that are not in the plan. A report knows those that have left it.
@@ -43,7 +44,7 @@ function exceptionTable(places) {
       h("th", { scope: "row" }, each.booking ? partyLink(each) : h("span.note", "No booking"), notes.map((note) => small(shorten(note, 60)))),
       h("td.whole.bare", `${each.passengers} ${each.class} `, small(`at ${each.airport}`)),
       h("td.bare", badge(each.kind, toneOfKind(each.kind))),
-      h("td.bare.long", each.reason, each.source && h("span.note", ` (${each.source})`), h("span.advice", ` ${each.action}`), controls.notesOn(each)),
+      h("td.bare.long", each.reason, each.source && h("span.note", ` (${each.source})`), h("span.advice", ` ${controls.adviceOn(each)}`), controls.notesOn(each)),
       controls.ofException(each),
     );
   };
