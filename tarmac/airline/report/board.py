@@ -3,8 +3,9 @@
 It is in columns, and what many rows share stands once, so that a large case is quick to write and to open.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import chain, count
 from operator import attrgetter, itemgetter
 from typing import Any, TypeVar
 
@@ -19,8 +20,7 @@ from tarmac.airline.tables import EXCEPTION_COLUMNS, Tables
 
 T = TypeVar("T")
 
-_CARD = attrgetter("card", "flights", "tally.passengers", "tally.category", "tally.cause", "tally.start")
-_MATTER = attrgetter("kind", "category", "passengers", "airport", "reason", "source", "night", "split")
+_TEXTS = ("kind", "category", "airport", "reason", "source", "night")
 
 
 class _News(Struct):
@@ -51,52 +51,59 @@ def _columns(rows: Sequence[Sequence[Any]], width: int) -> list[list[Any]]:
     return [list(map(itemgetter(column), rows)) for column in range(width)]
 
 
-def _numbered(values: Iterable[T]) -> dict[T, int]:
-    """In the order of first use, so that the page is the same however the sheet came to be."""
-    distinct = dict.fromkeys(values)
-    return dict(zip(distinct, range(len(distinct)), strict=True))
+def _fields(rows: Sequence[object], *names: str) -> list[list[Any]]:
+    return [list(map(attrgetter(name), rows)) for name in names]
 
 
-def _shared(places: Sequence[int], values: Mapping[int, T]) -> tuple[list[T], list[int]]:
-    """The distinct values, and for each of `places` where its value is among them."""
-    distinct: dict[T, int] = {}
-    moved = {place: distinct.setdefault(value, len(distinct)) for place, value in values.items()}
-    return list(distinct), list(map(moved.__getitem__, places))
+def _numbered(values: Sequence[T]) -> tuple[list[T], list[int]]:
+    """The distinct values, and the place of each value among them.
+
+    They go in the order of first use, so that the page is the same however the sheet came to be.
+    """
+    places: dict[T, int] = defaultdict(count().__next__)
+    numbers = list(map(places.__getitem__, values))
+    return list(places), numbers
 
 
-def _cards(sheet: Sheet, entries: Sequence[int]) -> dict[str, object]:
-    cards, card_of = _shared(entries, {place: _CARD(sheet.entries[place]) for place in dict.fromkeys(entries)})
-    lines, flights, passengers, classes, causes, starts = _columns(cards, 6)
-    phrases, routes = _numbered(chain.from_iterable(lines)), _numbered(flights)
+def _cards(sheet: Sheet, places: Sequence[int]) -> dict[str, object]:
+    distinct: dict[object, int] = {}
+    entries, card_of = [], {}
+    for place in dict.fromkeys(places):
+        entry = sheet.entries[place]
+        assert entry
+        card = card_of[place] = distinct.setdefault((entry.card, entry.tally.cause, entry.tally.start), len(entries))
+        if card == len(entries):
+            entries.append(entry)
+    lines, flights, tallies = _fields(entries, "card", "flights", "tally")
+    passengers, classes, causes, starts = _fields(tallies, "passengers", "category", "cause", "start")
+    (phrases, all_lines), (routes, route_of) = _numbered(list(chain.from_iterable(lines))), _numbered(flights)
     return {
-        "cardOf": card_of,
+        "cardOf": list(map(card_of.__getitem__, places)),
         "cards": {
-            "lines": list(map(phrases.__getitem__, chain.from_iterable(lines))),  # One card's after another's.
+            "lines": all_lines,  # One card's after another's.
             "lengths": list(map(len, lines)),
-            "route": list(map(routes.__getitem__, flights)),
+            "route": route_of,
             "passengers": passengers,
             "class": classes,
             "cause": causes,
             "start": starts,
         },
         "phrases": list(map(sheet.phrases.__getitem__, phrases)),
-        "routes": list(routes),
+        "routes": routes,
     }
 
 
 def _exceptions(tables: Tables) -> dict[str, object]:
     rows, places = _columns(tables.exceptions, 2)
-    matters, matter_of = _shared(places, {place: _MATTER(tables.matters[place]) for place in dict.fromkeys(places)})
-    kinds, classes, passengers, airports, reasons, sources, nights, splits = _columns(matters, 8)
-    texts = _numbered(chain(kinds, classes, airports, reasons, sources, nights))
-    named = {"kind": kinds, "class": classes, "airport": airports, "reason": reasons, "source": sources}
+    used, matter_of = _numbered(places)
+    matters = list(map(tables.matters.__getitem__, used))
+    passengers, splits = _fields(matters, "passengers", "split")
     return {
         "row": rows,
         "matter": matter_of,
-        "matters": {name: list(map(texts.__getitem__, each)) for name, each in (named | {"night": nights}).items()},
+        "texts": dict(zip(_TEXTS, map(_numbered, _fields(matters, *_TEXTS)), strict=True)),
         "passengers": passengers,
         "splits": [str(each) if each else "" for each in splits],
-        "texts": list(texts),
         "actions": ACTIONS,
     }
 

@@ -75,7 +75,7 @@ class Proceedings:
         return title | {"text": text or "No claim changes", "graph": graph, "waiting": len(wanted)}
 
     def _sweep(self, rulings: Iterable[Ruling]) -> dict[str, object]:
-        changed = sum(len(ruling.allocation.subjects) for ruling in rulings)
+        changed = sum(len(ruling.allocation.grant) + len(ruling.allocation.revoke) for ruling in rulings)
         return {"title": "Closing sweep", "text": f"The Duty Manager changes {count(changed, 'claim')}"}
 
     def _score(self, score: Score, seq: int) -> dict[str, object]:

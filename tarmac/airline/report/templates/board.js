@@ -11,15 +11,16 @@ class Board {
     this.flightsById = new Map(this.flights.map((flight) => [flight.id, flight]));
     let end = 0;
     this.cards.ends = this.cards.lengths.map((length) => (end += length));
-    const { matters, texts, passengers, splits, actions } = this.exceptions;
+    const { texts, passengers, splits, actions } = this.exceptions;
+    const text = ([values, places], at) => values[places[at]];
     this.matters = passengers.map((passengers, at) => ({
-      kind: texts[matters.kind[at]],
-      class: texts[matters.class[at]],
-      airport: texts[matters.airport[at]],
-      reason: texts[matters.reason[at]],
-      source: texts[matters.source[at]],
-      night: texts[matters.night[at]],
-      action: actions[texts[matters.kind[at]]],
+      kind: text(texts.kind, at),
+      class: text(texts.category, at),
+      airport: text(texts.airport, at),
+      reason: text(texts.reason, at),
+      source: text(texts.source, at),
+      night: text(texts.night, at),
+      action: actions[text(texts.kind, at)],
       split: splits[at],
       passengers,
     }));
