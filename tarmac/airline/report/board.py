@@ -15,7 +15,7 @@ from msgspec import Struct
 from scenarios.airline.ledger.facts import Recorded
 from scenarios.airline.results.exceptions import ACTIONS
 from tarmac.airline.answers import Answers
-from tarmac.airline.sheet import Sheet
+from tarmac.airline.sheet import Entry, Sheet
 from tarmac.airline.tables import EXCEPTION_COLUMNS, Tables
 
 T = TypeVar("T")
@@ -67,7 +67,7 @@ def _numbered(values: Sequence[T]) -> tuple[list[T], list[int]]:
 
 def _cards(sheet: Sheet, places: Sequence[int]) -> dict[str, object]:
     distinct: dict[object, int] = {}
-    entries, card_of = [], {}
+    entries, card_of = list[Entry](), {}
     for place in dict.fromkeys(places):
         entry = sheet.entries[place]
         assert entry

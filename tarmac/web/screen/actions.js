@@ -160,6 +160,26 @@ controls.ofRuling = (ruling) => {
   return h("div.buttons", verdict("Approve", ruling.if_approved), verdict("Reject", ruling.if_rejected));
 };
 
+async function chosenFiles() {
+  const read = async (file) => {
+    try {
+      return [file.name, new TextDecoder("utf-8", { fatal: true }).decode(await file.arrayBuffer())];
+    } catch {
+      throw new Refusal(400, { error: `${file.name} cannot be read as UTF-8. Save it as CSV UTF-8, and choose it again.` });
+    }
+  };
+  return Object.fromEntries(await Promise.all([...byId("field-files").files].map(read)));
+}
+
+const sendRows = () =>
+  act("actions/update", {
+    title: "Send changed rows",
+    about: "All that the files leave out stays as it is.",
+    confirm: "Send the rows",
+    fields: [{ name: "files", label: "Files", type: "file", multiple: true, required: true, hint: "Such as flights.csv, with each row's id and its changed columns." }],
+    say: async () => ({ files: await chosenFiles() }),
+  });
+
 const closeRun = () =>
   act("actions/close", {
     title: "Close the run",

@@ -68,6 +68,11 @@ function drawQueue() {
   exceptions.show(range(board.exceptions.row.length));
 }
 
+function drawChanges() {
+  patch(byId("sending"), isOpen() && button("Send changed rows", signed(sendRows)));
+  showChanges();
+}
+
 function drawOutcome() {
   copy("#overview");
   patch(byId("ending"), h("h2", "End of the disruption"), h("p", "Close the run once nobody is left to rebook."), button("Close the run", signed(closeRun)));
@@ -83,7 +88,7 @@ function draw() {
   me = agent();
   drawFrame();
   if (!board) return;
-  const draws = { queue: drawQueue, flights: showFlights, changes: showChanges, outcome: drawOutcome, rulings: drawRulings, party: drawParty, find: showResults };
+  const draws = { queue: drawQueue, flights: showFlights, changes: drawChanges, outcome: drawOutcome, rulings: drawRulings, party: drawParty, find: showResults };
   draws[view().name]();
 }
 

@@ -79,14 +79,15 @@ function actionButtons(file, trip, labels) {
 }
 
 function tripSection(file, trip) {
-  const offered = OFFERED[trip.status] ?? [];
+  const isAccepted = trip.status === "planned" && /^Accepted /.test(trip.history.at(-1)?.text);
+  const offered = (OFFERED[trip.status] ?? []).filter((label) => !(isAccepted && label === "Accept"));
   const part = (title, ...children) => h("div.part", { "data-key": title }, h("h3", title), children);
   const happening = (each) =>
     h("li", each.text, small(each.amendment ? `Change ${each.amendment}, by ${each.by}, ` : "The first plan, ", entryLink(each.log_entry)));
   return h(
     "section",
     { "data-key": trip.trip, "aria-label": `Trip ${trip.trip}`, tabindex: -1 },
-    h("h3.trip", file.trips.length > 1 ? `Trip ${trip.trip}` : "Its trip", badge(trip.status, toneOfStatus(trip.status))),
+    h("h3.trip", file.trips.length > 1 ? `Trip ${trip.trip}` : "Its trip", badge(trip.status, toneOfStatus(trip.status)), isAccepted && badge("accepted", "good")),
     trip.note && h("p.note", trip.note),
     facts(trip.outcome.map(lineOnCard)),
     actionButtons(file, trip, offered),

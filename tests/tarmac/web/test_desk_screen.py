@@ -94,6 +94,7 @@ def test_two_agents_work_a_shift(hands, day, browser):
         ben.sees("TM604 in Y", "#party .history")
         ben.press("Accept")
         ben.finish("Accept")
+        ben.sees("accepted", "#party .trip")
         ana.sees("Last change, by Ben: SECND1 accepted")
 
     amendments, verdicts = logged(shift, desk)
@@ -129,6 +130,13 @@ def test_every_other_action_can_be_taken_from_the_page(day, browser):
         ana.page.get_by_label("Flight number").fill("tm800")
         ana.press("More TM800")
         take("Divert it", "Divert the flight", "MKE", Airport="MKE")
+        ana.follow("Changes")
+        ana.press("Send changed rows")
+        for content, answer in [(b"\xe9", "as UTF-8"), (b"flight,free_Y\nTM702,2\n", "TM702 is at 2 free")]:
+            ana.dialog.get_by_label("Files").set_input_files({"name": "flights.csv", "mimeType": "", "buffer": content})
+            ana.press("Preview")
+            ana.sees(answer, "#dialog")
+        ana.finish("Send the rows")
         ana.open("ELITE1")
         take("Decline", "Decline", "declined TM104")
         ana.open("LATER1")
@@ -155,7 +163,7 @@ def test_every_other_action_can_be_taken_from_the_page(day, browser):
         ana.sees("The run is closed")
         ana.follow("Flights")
         expect(ana.page.locator("#flights tbody button")).to_have_count(0)
-    assert [by for by, _ in logged(shift, desk)[0]] == ["Ana"] * 11
+    assert [by for by, _ in logged(shift, desk)[0]] == ["Ana"] * 12
     assert (journeys(desk)["ROUND1"], desk.get("summary")["status"]) == ("TM106", "closed")
 
 
