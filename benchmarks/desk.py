@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import httpx2 as httpx
 import psutil
 
+from benchmarks.desk_screen import screen_seconds
 from benchmarks.stopwatch import PROGRAMS, Stopwatch, Timing
 
 AGENTS, SAMPLE = 20, 5
@@ -106,6 +107,10 @@ def desk_rows(watch: Stopwatch, report: Report) -> None:
                 f"`desk` {case.name}: {work}", watch.median(lambda: at_leisure(ask), SAMPLE), against, seconds, target
             )
 
+        in_a_browser = screen_seconds(link, [next(names) for _ in range(SAMPLE)])
+        for work, seconds in zip(("the first screen", "a search"), in_a_browser, strict=True):
+            timing = Timing(seconds, server.memory_info().rss / 1024**2)
+            report(f"`desk` {case.name}: {work} in a browser", timing, "the limit", 1, "1")
         row("cancel a flight through the API", cancel, "its run", run.seconds, "0.05")
         row("preview that", lambda: cancel(dry_run=True), "its run", run.seconds, "")
         # Each comes after a change, and so reads the new outputs afresh.

@@ -32,6 +32,7 @@ def test_it_leads_with_the_outcome_and_the_exceptions_and_asks_for_nothing_else(
     report.reload()
     assert requests == [report.url]
     expect(report.locator("#outcome b")).to_have_text(["28", "25", "3", "0", "3"])
+    expect(report.locator("#kinds .badge")).to_have_text(["1 unseated", "1 no room"])
     expect(report.locator("#exceptions [data-find]")).to_have_text(["GGG777", "MMM222"])
     assert report.locator("section:visible").evaluate_all("all => all.map(each => each.id)") == [
         *("find", "exceptions", "flights", "classes", "causes", "hotels", "rounds", "rulings", "credibility", "bill")

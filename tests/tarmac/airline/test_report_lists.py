@@ -142,7 +142,7 @@ def test_it_lists_who_moved_and_why_also_to_another_room(tmp_path, show):
     rows = cells(report.locator("#changes tbody tr"))
     assert [row[0] for row in rows if len(row) > 1] == ["GONE", "-ONE", "-ONE"]
     assert "Nobody's journey or room changed" in rows[2][0]
-    assert rows[4][2] == f"2024-10-04 {had} → 2024-10-04 {other}"
+    assert rows[4][2] == f"{had}, 4 Oct → {other}, 4 Oct"
     assert rows[5] == ["1. Update by desk: No crew F1 is cancelled."]
     assert (rows[6][1], rows[6][3].partition(" log")[0]) == ("F1 in Y → F2 in Y", "F1 was cancelled")
     for typed, text in [("gone", "refunded"), ("f1", "F1 was cancelled")]:

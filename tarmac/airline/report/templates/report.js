@@ -3,6 +3,8 @@ byId("waiting").hidden = !board.waiting.length;
 byId("changes").hidden = !board.amendments.length;
 waiting.show(board.waiting);
 exceptions.show(range(board.exceptions.row.length));
+const kinds = exceptions.tallies[exceptions.filters.findIndex(({ label }) => label === "Kind")];
+byId("kinds")?.append(...nodes([...kinds].map(([kind, n]) => [badge(`${number(n)} ${kind}`, toneOfKind(kind)), " "])));
 showChanges();
 showFlights();
 showResults();

@@ -1,5 +1,6 @@
 // What the report and the desk both show. The desk adds its own parts through `controls`.
 const GRAVE = ["approval", "oversold", "unseated", "late", "minor overnight"];
+const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
 const NOTES_LISTED = 3;
 let board;
 
@@ -88,7 +89,11 @@ function journeyChange(change) {
   return fromTo(inWords(change.old_flights, change.old_cabins) || "no seat", inWords(change.new_flights, change.new_cabins) || "no seat");
 }
 
-const roomChange = (change) => (change.old_rooms || change.new_rooms) && fromTo(change.old_rooms || "no room", change.new_rooms || "no room");
+function roomChange({ old_rooms, new_rooms }) {
+  const stay = (_, month, day, hotel) => `${hotel}, ${Number(day)} ${MONTHS[month - 1]}`;
+  const inWords = (rooms) => rooms.replace(/\d{4}-(\d\d)-(\d\d) (.*?)(?=; \d{4}-|$)/g, stay) || "no room";
+  return (old_rooms || new_rooms) && fromTo(inWords(old_rooms), inWords(new_rooms));
+}
 
 // A row of changes.csv. One of a preview also says who the party is, and how it would fare.
 function changeRow(change, linkTo) {
@@ -148,7 +153,7 @@ function showChanges() {
 // Flights
 
 const FLIGHT_GROUPS = {
-  "With rebooked passengers, and extras": (flight) => flight.rebooked > 0 || flight.status === "extra",
+  "In the plan, and extras": (flight) => flight.rebooked > 0 || flight.status === "extra",
   "Yet to leave": (flight) => !flight.hasLeft,
   "With seats left": (flight) => Object.values(flight.left).some((seats) => seats > 0),
   "Cancelled, diverted or late": (flight) => flight.trouble,
