@@ -143,7 +143,9 @@ def best_score(case: Case) -> tuple[int, ...]:
 
 def optimum(problem: Problem) -> tuple[int, ...]:
     flyable = {frozenset(staffing.flight for staffing in roster) for roster in legal_rosters(problem)}
-    return min(_optimum_with(problem, extras) for extras in flyable if not any(extras < more for more in flyable))
+    scores = (_optimum_with(problem, extras) for extras in flyable if not any(extras < more for more in flyable))
+    # Some extras give no plan: a late party may depend on another one, once a person has given away its own seats.
+    return min(score for score in scores if score is not None)
 
 
 def legal_routes(timetable: Timetable, trip: Trip) -> list[Route]:
@@ -208,7 +210,7 @@ def legal_rosters(problem: Problem) -> Iterator[list[Staffing]]:
             yield roster
 
 
-def _optimum_with(problem: Problem, flying: frozenset[str]) -> tuple[int, ...]:
+def _optimum_with(problem: Problem, flying: frozenset[str]) -> tuple[int, ...] | None:
     grounded, width = set(extras_of(problem)) - flying, len(problem.scoring.names)
     seats = [seat for seat, free in problem.seats.items() if free > 0 and seat[0] not in grounded]
     awaited = {earlier for demand in problem.demands for earlier in demand.earlier}

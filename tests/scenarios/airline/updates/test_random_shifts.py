@@ -24,7 +24,7 @@ from tests.scenarios.airline.brute_force import AIRPORTS, is_better, legal_route
 from tests.scenarios.airline.cases import Steered, changed, random_case_with_hotels, seen_over
 from tests.support import KEYS
 
-SEEDS = (2, 4, 8, 10, 12, 14, 21, 24, 60, 69, 77, 143, 222, 226, 248, 328)
+SEEDS = (2, 4, 8, 10, 12, 14, 21, 24, 60, 69, 77, 143, 222, 226, 248, 328, 564)
 CHANGES = 12
 
 
