@@ -130,6 +130,7 @@ class StandIn:
         self.script = script
         self.upsets = deque()
         self.key = KEY
+        self.least_cached = LEAST_CACHED
         self.chats, self.embeddings, self.refusals = [], [], []  # Chats are those that were answered.
         self.attempts = 0
         self.files, self.batches = {}, []
@@ -216,7 +217,7 @@ class StandIn:
         usage = {
             "prompt_tokens": tokens(prompt),
             "completion_tokens": tokens(says.text + json.dumps(says.calls)) + thinking,
-            **({"prompt_tokens_details": {"cached_tokens": cached}} if cached >= LEAST_CACHED else {}),
+            **({"prompt_tokens_details": {"cached_tokens": cached}} if cached >= self.least_cached else {}),
             **({"completion_tokens_details": {"reasoning_tokens": thinking}} if thinking else {}),
         }
         finish = ("tool_calls" if calls else "stop") if says.finish == "auto" else says.finish

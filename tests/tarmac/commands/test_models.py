@@ -35,7 +35,7 @@ def asked_twice(server):
 
 
 def test_a_run_waits_out_trouble_and_then_needs_neither_key_nor_server(tarmac, server, command, tmp_path):
-    moments = []
+    moments, server.least_cached = [], 100  # No prompt here is long enough for the hosted cache.
     server.upsets += [Fails(429, "limit_requests", headers={"Retry-After": "3"}), Fails(503), Hangs(60)]
     server.on_request = lambda: moments.append(time.monotonic())
     shown = tarmac(*command, "--model-timeout", 3).stdout
@@ -77,7 +77,7 @@ def test_a_bad_key_and_then_the_cost_limit_stop_a_run_that_resumes_without_payin
     assert "region" in tarmac(*command, status=1).stderr
     assert server.attempts == 1
     server.key = KEY
-    assert "--max-cost" in tarmac(*command, "--max-cost", 1.5, status=1).stderr
+    assert "--max-cost" in tarmac(*command, "--max-cost", 0.5, status=1).stderr
     assert json.loads(tarmac("status", "storm", "--json").stdout)["state"] == "paused"
     assert server.chats
     assert not (tmp_path / "out").exists()
