@@ -89,7 +89,8 @@ def desk_rows(watch: Stopwatch, report: Report) -> None:
             return Timing(time.perf_counter() - began, server.memory_info().rss / 1024**2)
 
         def at_leisure(work: Callable[[], httpx.Response]) -> Timing:
-            while server.cpu_percent(interval=3) > 10:  # The outputs of the last change are still to come.
+            api.get("summary")
+            while server.cpu_percent(interval=3) > 10:  # The files of the last change are being written.
                 pass
             return timed(lambda: work().raise_for_status())
 

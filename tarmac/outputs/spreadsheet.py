@@ -1,7 +1,6 @@
 """CSV that a spreadsheet opens as text, whatever a user typed."""
 
 import csv
-import io
 import re
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Sequence
@@ -11,6 +10,7 @@ from itertools import chain, islice
 FORMULA_STARTS = frozenset("=+-@\t\r\n＝＋－＠")  # noqa: RUF001
 LINE_END = "\r\n"
 ROWS_AT_A_TIME = 1000
+_ROW = re.compile(rb'((?:[^"\r]++|"[^"]*+")*+)\r\n')
 
 
 def as_text(cell: str) -> str:
@@ -51,10 +51,27 @@ def to_csv(header: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:
     return join_rows(header, map(encode_cells, rows))
 
 
-def read_csv(content: bytes) -> list[list[str]]:
-    """A file of ours, without the apostrophes that `as_text` added."""
-    text = content.decode("utf-8-sig")
-    rows = list(csv.reader(io.StringIO(text, newline="")))
-    if re.search(f"'[ {re.escape(''.join(FORMULA_STARTS))}]", text):
-        return [[cell[1:] if cell[:1] == "'" and as_text(cell[1:]) == cell else cell for cell in row] for row in rows]
-    return rows
+class Rereader:
+    """Reads one of our files each time that it has changed a little, and parses only the rows that are new."""
+
+    def __init__(self) -> None:
+        self._known: dict[bytes, list[str]] = {}
+
+    def rows(self, content: bytes) -> list[list[str]]:
+        """The header first, and without the apostrophes that `as_text` added."""
+        lines, known = content.removeprefix(BOM_UTF8).split(LINE_END.encode())[:-1], self._known
+        new = [line for line in lines if line not in known]
+        if any(line.count(b'"') % 2 for line in new):  # A cell has a line's end in it.
+            lines = _ROW.findall(content.removeprefix(BOM_UTF8))
+            new = [line for line in lines if line not in known]
+        parsed = {
+            line: list(map(_as_typed, row)) if b"'" in line else row
+            for line, row in zip(new, csv.reader(map(bytes.decode, new)), strict=True)
+        }
+        rows = [known.get(line) or parsed[line] for line in lines]
+        self._known = dict(zip(lines, rows, strict=True))
+        return rows
+
+
+def _as_typed(cell: str) -> str:
+    return cell[1:] if cell[:1] == "'" and as_text(cell[1:]) == cell else cell

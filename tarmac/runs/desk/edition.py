@@ -4,10 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import starmap
+from operator import itemgetter
 from typing import Any
 
 from tarmac.airline.dossier import exception_id
-from tarmac.outputs.spreadsheet import read_csv, to_csv
+from tarmac.outputs.spreadsheet import Rereader, to_csv
 from tarmac.runs.desk.lookups import Directory
 from tarmac.runs.desk.work import WorkItem
 from tarmac.runs.results import RunResult
@@ -19,8 +21,8 @@ OUTSIDE = "not in the plan"  # Undisturbed, refunded or handled elsewhere.
 class Table:
     """A CSV output. Its last columns are the user's own, if it has any."""
 
-    def __init__(self, content: bytes, own: Sequence[str] = ()) -> None:
-        self.header, *self.rows = read_csv(content)
+    def __init__(self, rows: Sequence[Row], own: Sequence[str] = ()) -> None:
+        self.header, *self.rows = rows
         self._own, self._ours = own, self.header[: len(self.header) - len(own)]
         self.place = {name: place for place, name in enumerate(self._ours)}
 
@@ -43,10 +45,17 @@ class Queue:
 
 class Edition:
     def __init__(
-        self, version: str, began: float, result: RunResult, columns: Sequence[str], directory: Callable[[], Directory]
+        self,
+        version: str,
+        began: float,
+        result: RunResult,
+        columns: Sequence[str],
+        directory: Callable[[], Directory],
+        before: "Edition | None",
     ) -> None:
         self.version, self.began, self.result = version, began, result
         self._columns, self._directory = columns, directory
+        self._readers: dict[str, Rereader] = before._readers if before else defaultdict(Rereader)
         # The last amendment that has its rows in the files that only grow.
         self.settled: int = result.summary["amendments"] - bool(result.rulings)
 
@@ -56,18 +65,23 @@ class Edition:
 
     @cached_property
     def plan(self) -> Table:
-        return Table(self.result.files["plan.csv"], self._columns)
+        return self._table("plan.csv")
 
     @cached_property
     def exceptions(self) -> Table:
-        return Table(self.result.files["exceptions.csv"], self._columns)
+        return self._table("exceptions.csv")
+
+    def _table(self, name: str) -> Table:
+        return Table(self._readers[name].rows(self.result.files[name]), self._columns)
 
     @cached_property
     def ids(self) -> list[str]:
         """Of the exceptions."""
         table = self.exceptions
-        cells = [table.place[each] for each in ("exception", "airport", "night", "trip", "booking", "reason")]
-        return [exception_id(*map(row.__getitem__, cells)) for row in table.rows]
+        cells = itemgetter(
+            *map(table.place.__getitem__, ("exception", "airport", "night", "trip", "booking", "reason"))
+        )
+        return list(starmap(exception_id, map(cells, table.rows)))
 
     @cached_property
     def trips(self) -> dict[str, list[int]]:
@@ -174,7 +188,7 @@ class Edition:
             later = range(amendment + 1, self.settled + 1)
             start = _first_row(content, later) if later else len(content)
             content = content[: content.index(b"\r\n") + 2] + content[start:]
-        return Table(content, self._columns if name == "notices.csv" else ())
+        return Table(Rereader().rows(content), self._columns if name == "notices.csv" else ())
 
     def moves(self) -> dict[tuple[str, str], int]:
         """For each trip whose journey has changed, the log entry of its last change."""

@@ -189,7 +189,8 @@ class LiveRun:
                 self._editing_takes = self._edited_at - began
                 if written := _as_written(result, run):
                     result, self._written = written, version_of(run)
-                return Edition(version_of(run), began, result, user_data.columns, partial(self._directory, user_data))
+                directory = partial(self._directory, user_data)
+                return Edition(version_of(run), began, result, user_data.columns, directory, self._edition)
 
     def _directory(self, user_data: UserData) -> Directory:
         return Directory(StoredCase(self.home.store.records(self.id)), user_data)
