@@ -11,13 +11,14 @@ from typing import NoReturn
 import typer
 
 from society.errors import BadInput, Cause, SocietyError, Violation
-from tarmac.commands import amend, audit, backup, bench, cases, desk, explain, run, serve, shift, status, watch
+from tarmac.commands import amend, audit, backup, bench, cases, desk, explain, remarks, run, serve, shift, status, watch
 from tarmac.commands.process import run_process
 from tarmac.commands.terminal import say
 
 COMMANDS: tuple[Callable[..., None], ...] = (
     cases.init,
     cases.check,
+    remarks.remarks,
     run.run,
     explain.explain,
     audit.verify,

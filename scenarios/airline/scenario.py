@@ -109,8 +109,11 @@ class Airline(NegotiationScenario):
         if context.gateway is None:
             return super().brains(negotiation, context)
         from scenarios.airline.models.seating import seat_models
+        from scenarios.airline.remarks.advocate import read_in_run
 
         world = airline(negotiation.holdings.world)
+        if context.step.name == "commit" and context.head.length == negotiation.state.record.episodes[-1].seq + 1:
+            read_in_run(world, StoredCase(context.records), context.gateway)  # Once for the case, and for each update.
         return seat_models(world, self.desks(world, context), negotiation, context)
 
     def admit(

@@ -72,6 +72,16 @@ class ModelGateway:
         self.consulted.append(Consultation(speaker, "fallback", answers, tokens=tokens))
         return None
 
+    def aside(self, speaker: str, prompt: "Prompt") -> Reply:
+        """An answer that decides nothing. It is asked once in a run, as of round 0, and is no turn for the log."""
+        from society.model.prompt import request_for
+
+        apart = ModelGateway(self._memory, self.models, self._spending, Step(self._step.run, 0, self._step.name), 0)
+        question = apart._question(speaker, prompt.role, request_for(prompt, self.models, 0))
+        if (reply := self._memory.reply(self._step.run, question.id)) is None:
+            raise Unanswered([question])
+        return reply
+
     def nearest(self, query: str, texts: Sequence[str], count: int) -> list[int]:
         """The places of the texts that are closest in meaning to the query. With no embedding model, all of them."""
         if self.models.embedding is None:

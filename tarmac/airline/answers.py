@@ -1,6 +1,6 @@
 """What a desk tells each party. plan.csv, the report and `tarmac explain` all say it from here."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from operator import is_
 
 from scenarios.airline.domain.clock import duration, evening_of, wall_time
@@ -56,11 +56,15 @@ class Answers:
                 start, source = placement.party.trip.start, "; ".join(ruling.sources)
                 yield Concern([party], placement, "approval", start, side.passengers, reason, source)
 
+    def remarks(self, placements: Iterable[Placement]) -> Iterable[Concern]:
+        return self.roster.proposals.concerns(placements) if self.roster.proposals else ()
+
     def concerns_of(self, party: str) -> list[Concern]:
         """Most urgent first."""
         plan = self.plan
         referrals = plan.world.referrals(plan.holdings, [party])
         found = concerns_of(plan.placements_of([party]), plan, self.roster.name_of, referrals, Splits(plan))
+        found += self.remarks(plan.placements_of([party]))
         return sorted(found, key=lambda concern: urgency(concern, plan.world.rulebook))
 
     def status(self, placement: Placement) -> str:

@@ -37,7 +37,7 @@ class Source:
         disruption, names = disruption_of(self.folder.case, keys)
         references = {pseudonym: booking for booking, pseudonym in names.items()}
         return negotiation_facts(disruption, settings), Roster(
-            references, self.folder.columns, self.folder.notes, self.path
+            references, self.folder.columns, self.folder.notes, self.path, remarks=self.folder.remarks
         )
 
 
@@ -65,7 +65,7 @@ def airline_case(name: str, seed: int = 0) -> CaseFolder:
 
 def own_columns(path: str) -> Roster:
     folder = read_case(Path(path))
-    return Roster({}, folder.columns, folder.notes, path)
+    return Roster({}, folder.columns, folder.notes, path, remarks=folder.remarks)
 
 
 def roster_for(plan: Plan, folder: CaseFolder, keys: Keys, kept: UserData | None = None) -> Roster:
@@ -102,7 +102,7 @@ def roster_for(plan: Plan, folder: CaseFolder, keys: Keys, kept: UserData | None
             f"The case lacks {missing:,} of the log's {len(wanted):,} bookings. "
             "Give the case that the run was made from, or its latest snapshot."
         )
-    return Roster(references, folder.columns, notes)
+    return Roster(references, folder.columns, notes, remarks=folder.remarks)
 
 
 def _matching(bookings: Iterable[str], wanted: Collection[str], opened: int, keys: Keys) -> dict[str, str]:
@@ -119,7 +119,9 @@ def opened_at(opening: Opening) -> int:
 
 
 def whole_case(folder: CaseFolder, *, may_remove: bool = False) -> WholeCase:
-    return WholeCase(folder.case, folder.columns, dict(folder.notes), folder.description, may_remove)
+    return WholeCase(
+        folder.case, folder.columns, dict(folder.notes), folder.description, may_remove, dict(folder.names)
+    )
 
 
 def snapshot_named(name: str, seed: int, stored: StoredCase) -> CaseFolder:
@@ -148,4 +150,5 @@ def changed_rows(path: Path, base: WholeCase, *, may_remove: bool) -> ChangedRow
         may_remove or bool(gone),  # Their dead segments say so.
         gone,
         None if merged.description == base.description else merged.description,
+        dict(merged.names),
     )

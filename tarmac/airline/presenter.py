@@ -5,6 +5,7 @@ from typing import Any
 
 from scenarios.airline.domain.wording import by_cause, count, trips_of_bookings
 from scenarios.airline.files.reader import collection_paused
+from scenarios.airline.remarks.proposals import remarks_in_words
 from scenarios.airline.results.exceptions import describe
 from scenarios.airline.results.plan import plan_of
 from scenarios.airline.rulebooks.rulebook import STRANDED
@@ -30,6 +31,7 @@ class AirlinePresenter(Presenter):
         sheet = sheet_of(answers)
         tables = Tables(sheet, answers)
         summary = plan.figures(sheet.tallies()) | {"exceptions": len(tables.exceptions)} | summary
+        summary |= {"remarks": answers.roster.proposals.figures()} if answers.roster.proposals else {}
         files = {
             "plan.csv": tables.plan_csv(),
             "rooms.csv": rooms_csv(answers),
@@ -45,6 +47,10 @@ class AirlinePresenter(Presenter):
             doubt = "not proven optimal" if gap is None else f"at most {gap:,} above the optimum"
             return f"{summary[measure]:,}" + (f" ({doubt})" if gap != 0 else "")
 
+        def unconfirmed(category: str) -> str:
+            bookings = summary.get("remarks", {}).get("open_by_class", {}).get(category)
+            return f", not counting {count(bookings, 'booking')} with an unconfirmed need" if bookings else ""
+
         is_proven = all(proven for measure, proven in summary["proven_optimal"].items() if measure != "inconvenience")
         whose = trips_of_bookings(summary["trips"], summary["bookings"])
         return [
@@ -52,8 +58,9 @@ class AirlinePresenter(Presenter):
             *([("By cause", by_cause(summary["displaced_by"]))] if summary["displaced"] else []),
             ("Seated", f"{summary['seated']:,}"),
             ("Unseated", figure("unseated")),
-            *((f"Failed: {category}", figure(f"{category}_failed")) for category in summary["class_order"]),
+            *((f"Failed: {each}", figure(f"{each}_failed") + unconfirmed(each)) for each in summary["class_order"]),
             *([("Vulnerable stranded", figure(STRANDED))] if STRANDED in summary else []),
+            *([("Remarks", remarks_in_words(summary["remarks"]))] if "remarks" in summary else []),
             ("Head counts", "proven optimal" if is_proven else MORE_EFFORT),
             ("Overnight", f"{summary['overnight']:,}, of whom {summary['unhoused']:,} lack a room"),
             ("Rulings", f"{summary['rulings']:,} in {summary['rounds']:,} rounds, and {summary['sweeps']:,} by sweep"),

@@ -8,6 +8,7 @@ from operator import itemgetter
 from scenarios.airline.domain.parties import booking_of, trip_number
 from scenarios.airline.domain.wording import trip_name
 from scenarios.airline.ledger.facts import PSEUDONYM
+from scenarios.airline.remarks.proposals import OpenProposals
 from tarmac.outputs.presenter import UserData
 from tarmac.outputs.spreadsheet import encode_text
 
@@ -21,6 +22,8 @@ def sort_rows(rows: list[tuple[str, int, int]]) -> None:
 
 
 class Roster(UserData):
+    proposals: OpenProposals | None
+
     def reference_of(self, party: str) -> str:
         """Of the party's booking. The pseudonym stands in for one that is not known."""
         pseudonym = booking_of(party)

@@ -64,6 +64,7 @@ class Sheet(Struct, gc=False):
     phrases: list[Line] = []
     matters: list[Matter] = []
     referrals: list[Referral] = []
+    remarks: dict[str, tuple[str, str]] = {}  # By party: the reason and the source of its open proposals.
 
     def tallies(self) -> list[tuple[int, Tally]]:
         return [(len(each.parties), each.tally) for each in self.entries if each]
@@ -93,11 +94,15 @@ def sheet_of(answers: Answers) -> Sheet:
     else:
         placements, due = plan.placements_of(stale), [each for each in referrals if each.passed_over in stale]
     found = concerns_of(placements, plan, answers.roster.name_of, due, splits)
-    _Writer(sheet, answers).add(placements, found)
-    sheet.amendments, sheet.referrals = len(plan.updates), referrals
+    _Writer(sheet, answers).add(placements, [*found, *answers.remarks(placements)])
+    sheet.amendments, sheet.referrals, sheet.remarks = len(plan.updates), referrals, _remarks(answers)
     if is_large and plan.state.phase != "closed" and (stale is None or len(stale) > STALE_UP_TO):
         records.changed[RECORD] = msgspec.msgpack.encode(sheet)
     return sheet
+
+
+def _remarks(answers: Answers) -> dict[str, tuple[str, str]]:
+    return answers.roster.proposals.in_words if answers.roster.proposals else {}
 
 
 def _read(kept: bytes | None) -> Sheet | None:
@@ -115,6 +120,7 @@ def _take_out_stale(sheet: Sheet, answers: Answers, referrals: Iterable[Referral
         return None
     (parties, flights), now = touched, plan.world.terms.now
     parties.update(each.passed_over for each in set(referrals) ^ set(sheet.referrals))
+    parties.update(party for party, _ in sheet.remarks.items() ^ _remarks(answers).items())
     stale = set(parties)
     for place, entry in enumerate(sheet.entries):
         if entry and (

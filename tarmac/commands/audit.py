@@ -72,6 +72,7 @@ def replay(
     from tarmac.outputs.folder import check_writable, write_folder
     from tarmac.outputs.manifest import LOG_ALONE
     from tarmac.outputs.presenter import render
+    from tarmac.runs.remarks import with_proposals
     from tarmac.runs.results import RunResult
     from tarmac.runs.trust import own_keys, read_log
     from workers.home import Home
@@ -87,6 +88,7 @@ def replay(
 
             kept = kept_for_log(home, verified)
         roster = roster_for(plan, folder, own_keys(verified, home), kept)
+        roster = with_proposals(home, plan, roster)
     if notice_template:
         roster = replace(roster, notice_template=read_template(notice_template, roster.columns))
     outputs = render(verified, roster)

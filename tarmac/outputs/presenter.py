@@ -26,6 +26,8 @@ class UserData:
     columns: tuple[str, ...] = ()
     notes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # The cells of those columns, by reference.
     path: str | None = None  # The folder in which they can be read again.
+    remarks: tuple[str, ...] = ()  # Those of the columns that may tell of a need.
+    proposals: Any = None  # What the scenario makes of those. They decide nothing, and are no part of the log.
     notice_template: str | None = None
     waiting: Sequence[WaitingRuling] = ()  # They name bookings, so they are no part of the summary.
     # What earlier outputs of this run, made with these references, have worked out. It only saves time.

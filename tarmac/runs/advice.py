@@ -30,7 +30,8 @@ from tarmac.airline.overrides import pseudonym_of
 from tarmac.airline.roster import Roster
 from tarmac.airline.verdicts import rulings_at_stake
 from tarmac.outputs.choices import Options, WaitingRuling
-from tarmac.runs.references import kept_for_log, kept_references
+from tarmac.runs.references import kept_for_log, kept_references, kept_user_data
+from tarmac.runs.remarks import with_proposals
 from tarmac.runs.requests import Requests
 from tarmac.runs.trust import own_keys, read_log
 from workers.home import Home
@@ -81,6 +82,8 @@ class Advice:
                 if not stored.exists:
                     raise
                 return [never_displaced(booking_named(booking, stored), trip)]
+            if stored.exists and stored.heading.remarks and (kept := kept_user_data(self.home.store, self.run.id)):
+                roster = with_proposals(self.home, plan, Roster(**vars(kept)))
             told = explain_booking(Answers(plan, roster), pseudonym, trip)
         return told or [never_displaced(roster.reference_of(pseudonym), trip)]
 
@@ -149,6 +152,7 @@ def explain_from_log(
         matched = {reference: name for name, reference in roster.references.items()}
         pseudonym = matched.get(booking) or pseudonyms([booking], plan.world.facts.opened, keys)[booking]
         roster = replace(roster, references={**roster.references, pseudonym: booking})
+    roster = with_proposals(home, plan, roster)
     told = explain_booking(Answers(plan, roster), pseudonym, trip, folder.case)
     return told or [undisturbed(_as_in_the_case(roster.reference_of(pseudonym), folder), trip, folder.case)]
 

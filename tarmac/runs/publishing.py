@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+from scenarios.airline.results.plan import plan_of
 from society.errors import BadInput
 from society.runtime.model_calls.bill import bill
 from society.runtime.store import Run
@@ -14,6 +15,7 @@ from tarmac.outputs.choices import WaitingRuling
 from tarmac.outputs.folder import history_files, write_folder
 from tarmac.outputs.presenter import UserData, presenter_of, render
 from tarmac.runs.references import kept_references, kept_user_data
+from tarmac.runs.remarks import with_proposals
 from tarmac.runs.results import RunResult
 from tarmac.runs.stored_log import stored_log
 from workers.history import check_history
@@ -38,6 +40,8 @@ def publish(
         entries = stored_log(home.store, run, worked_out)
         timings = {"command": round(time.time() - began, 3), "steps": home.store.step_seconds(run.id)}
         measured = {"engine": run.options["engine"], "seconds": timings}
+        if user_data.remarks:
+            user_data = with_proposals(home, plan_of(procedure), user_data, ask=say)
         if procedure.opening.settings.models:
             measured["bill"] = bill(home.store, run.id)
         if rulings:

@@ -86,9 +86,8 @@ def kept_user_data(store: Store, run_id: str) -> UserData | None:
         return None
     roster, columns = stored.roster.all(), stored.heading.columns
     notes = {known.reference: padded(known.notes, columns) for known in roster.values()} if columns else {}
-    return UserData(
-        _attached(store, run_id) | {name: known.reference for name, known in roster.items()}, columns, notes
-    )
+    references = _attached(store, run_id) | {name: known.reference for name, known in roster.items()}
+    return UserData(references, columns, notes, remarks=stored.heading.remarks)
 
 
 def kept_for_log(home: Home, verified: Verified) -> UserData | None:

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from society.scenario.procedure import Request, Scenario
     from tarmac.airline.explanation import Explanation
     from tarmac.outputs.presenter import UserData
+    from tarmac.runs.remarks import CaseRemarks
     from tarmac.runs.requests import Requests
 
 Folder = str | os.PathLike[str]
@@ -92,7 +93,8 @@ class RunService:
         # The server starts while the case is worked through, unless the run's id may yet be refused.
         with nullcontext() if run_id and self._has(run_id) else running(engine):
             scenario, (facts, user_data) = source.scenario, source.facts(settings, self.home.keys)
-            kept = source.folder if keep_open or require_approval else None  # Only such a run can be told more.
+            # Only such a run can be told more, or has remarks read by its workers.
+            kept = source.folder if keep_open or require_approval or models else None
             del source  # Most of a case is bookings that nothing has disturbed.
             run = self.open(scenario, settings, facts, run_id, user_data, kept)
             options = spending_options(run, spending) | wording
@@ -220,6 +222,21 @@ class RunService:
         """Ends an open run, and signs the end of its log."""
         requests = self._requests(run_id, sent)
         return self._send(requests.run, sent.get("out"), requests.close())
+
+    def remarks(
+        self,
+        case: Folder,
+        out: Folder | None = None,
+        *,
+        models: Models | None = None,
+        spending: Mapping[str, Any] | None = None,
+    ) -> "CaseRemarks":
+        """The needs that a case's remarks suggest, by keywords or by a model. It starts no run, and changes none."""
+        from tarmac.runs.remarks import read_remarks
+
+        return read_remarks(
+            self.home, os.fspath(case), None if out is None else Path(out), models, spending or {}, self._say
+        )
 
     def runs(self) -> list[RunListing]:
         """Oldest first."""

@@ -10,6 +10,7 @@ from scenarios.airline.files.flight_columns import FLIGHTS, SEATS
 from scenarios.airline.files.itineraries import parse_cabins
 from scenarios.airline.files.layout import OPEN, Layout, Source
 from scenarios.airline.files.network import AIRPORTS, GROUND
+from scenarios.airline.files.remark_columns import REMARKS
 from scenarios.airline.files.resources import CREWS, GATES, HOTELS
 from scenarios.airline.files.spelling import did_you_mean, fold
 
@@ -51,6 +52,19 @@ def read_description(document: Document, heading: str) -> dict[str, Any]:
     return sound
 
 
+def read_remarks(document: Document, key: str) -> list[str]:
+    """The titles of the columns whose free text may tell of a need."""
+    try:
+        titles = _texts(document.values[key])
+    except BadCell as problem:
+        document.fault([key], problem.cause, f'Write it above the first [heading], like {REMARKS} = ["ITS_TITLE"].')
+        return []
+    if ours := next((title for title in titles if fold(title) in map(fold, BOOKINGS.columns)), None):
+        document.fault([key], f"{quote(ours)} is a column that the rules read", "Name a column of your own.")
+        return []
+    return titles
+
+
 def merged(inherited: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
     """A folder's own heading replaces the run's. Maps of values add up."""
     maps = [each.get("values", {}) for each in (inherited, own)]
@@ -59,14 +73,15 @@ def merged(inherited: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, An
 
 
 def source_of(description: Mapping[str, Any], table: str) -> Source:
-    return Source(**description.get(table, {}), values=description.get("values", {}))
+    remarks = description.get(REMARKS, ()) if table in (BOOKINGS.name, PASSENGERS.name) else ()
+    return Source(**description.get(table, {}), remarks=remarks, values=description.get("values", {}))
 
 
 def _is_known(document: Document, keys: Sequence[str], known: Collection[str]) -> bool:
     if keys[-1] not in known:
         suggestion = f"{did_you_mean(keys[-1], known)}The keys here are {', '.join(known)}."
         if len(keys) == 2:
-            suggestion += " Settings such as now go above the first [heading]."
+            suggestion += " Settings such as now and remarks go above the first [heading]."
         document.fault(keys, f"{quote(keys[-1])} is not a known key", suggestion)
     return keys[-1] in known
 

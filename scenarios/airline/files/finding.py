@@ -107,7 +107,9 @@ def _may_hold(path: Path, layout: Layout) -> bool:
     stem, is_table = path.stem.strip().casefold(), path.suffix.casefold() in TABLE_SUFFIXES
     if layout.name in _BESIDE:
         # `passengers.csv` is the user's own, unless it says something that a case can use.
-        return stem == layout.name and is_table and (bool(layout.source.columns) or _named_in(path, layout) > 1)
+        # Remarks count as a column that it knows.
+        known = replace(layout, source=replace(layout.source, columns={"traveller": layout.source.remarks}))
+        return stem == layout.name and is_table and (bool(layout.source.columns) or _named_in(path, known) > 1)
     if stem in ("case", *LAYOUTS):
         return stem == layout.name
     # `ground staff.csv` is the user's own, and `ground (1).csv` is not. The header tells which.

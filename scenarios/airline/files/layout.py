@@ -28,14 +28,18 @@ class Source(Struct, frozen=True):
     sheet: Sequence[str] = ()
     columns: Mapping[str, Sequence[str]] = {}  # The titles that each column comes from.
     own: Sequence[str] = ()
+    remarks: Sequence[str] = ()  # These are the user's own too.
     times: str = "local"
     dates: str = ""
     twins: str = ""
     values: Mapping[str, Mapping[str, str]] = {}
     may_be_clean: bool = False  # The patterns match no file, so this is the table's usual one.
 
+    def is_remark(self, title: str) -> bool:
+        return fold(title) in map(fold, self.remarks)
+
     def is_own(self, title: str) -> bool:
-        return any(
+        return self.is_remark(title) or any(
             fnmatchcase(title.strip().casefold(), own.casefold()) or fold(title) == fold(own) for own in self.own
         )
 

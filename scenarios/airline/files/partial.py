@@ -17,6 +17,7 @@ from scenarios.airline.files.bookings import BOOKINGS, Manifest, read_bookings
 from scenarios.airline.files.clocks import Clocks
 from scenarios.airline.files.directory import Directory, leg_of
 from scenarios.airline.files.exports import changes, travellers
+from scenarios.airline.files.faults import Fault
 from scenarios.airline.files.flight_columns import FLIGHTS
 from scenarios.airline.files.flights import read_flights, tidy
 from scenarios.airline.files.itineraries import TRIP_MARK, marked_parts
@@ -24,6 +25,7 @@ from scenarios.airline.files.lookalikes import check_booking_columns
 from scenarios.airline.files.network import read_ground, read_min_connections
 from scenarios.airline.files.places import check_airports
 from scenarios.airline.files.reader import CaseFolder, Opened, open_folder
+from scenarios.airline.files.remark_columns import REMARKS, names_in
 from scenarios.airline.files.resources import read_crews, read_gates, read_hotels
 from scenarios.airline.files.spelling import fold, visible
 from scenarios.airline.files.table import Table
@@ -49,7 +51,11 @@ def read_partial(path: Path, base: CaseFolder) -> CaseFolder:
     """`base` with the folder's changes, or a CaseError. What they do not change is the same object as in `base`."""
     opened, case = open_folder(path, base.description, base.case.flights, base.case), base.case
     terms, rulebook, clock = opened.terms or case.terms, opened.rulebook or case.rulebook, opened.clock
-    tables = opened.tables
+    tables, remarks = opened.tables, opened.description.get(REMARKS, ())
+    names = names_in(tables, remarks)
+    if not set(remarks) <= set(base.remarks):  # The run knows too little of the other bookings to mask their remarks.
+        cause = "changed rows cannot name a new column of remarks"
+        opened.findings.faults.append(Fault("case.toml", None, REMARKS, cause, "Name it in a whole snapshot."))
     flights, codeshares = case.flights, base.description.get("codeshares", {})
     for name in filter(tables.__contains__, ("flights", "seats")):
         flights, codeshares = _flights(opened, tables[name], flights, codeshares)
@@ -79,7 +85,7 @@ def read_partial(path: Path, base: CaseFolder) -> CaseFolder:
     check_airports(tables, {code for flight in flights for code in (flight.origin, flight.lands_at)})
     opened.raise_faults()
     changed_case = Case(terms, rulebook, flights, bookings, crews, gates, hotels, network)
-    return CaseFolder(changed_case, columns, notes, opened.to_keep(codeshares), base.assumed)
+    return CaseFolder(changed_case, columns, notes, opened.to_keep(codeshares), base.assumed, names)
 
 
 def _changed(

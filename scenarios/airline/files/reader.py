@@ -20,6 +20,7 @@ from scenarios.airline.files.folder import find_file, list_folder
 from scenarios.airline.files.itineraries import Itineraries
 from scenarios.airline.files.network import read_ground, read_min_connections
 from scenarios.airline.files.places import check_airports
+from scenarios.airline.files.remark_columns import REMARKS, check_remark_columns, names_in
 from scenarios.airline.files.resources import read_crews, read_gates, read_hotels
 from scenarios.airline.files.settings import CaseSettings, read_settings
 from scenarios.airline.files.table import Findings, Table
@@ -35,6 +36,12 @@ class CaseFolder(Struct, frozen=True):
     notes: Mapping[str, tuple[str, ...]]  # Their cells by booking, unchanged. Empty if there are no such columns.
     description: dict[str, Any] = {}  # How its files are written, as JSON data. It serves later snapshots too.
     assumed: tuple[str, ...] = ()  # What the files did not say, and how it was taken.
+    names: Mapping[str, str] = {}  # To be masked in remarks. Empty unless it has some.
+
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        """The titles of those of `columns` that may tell of a need."""
+        return tuple(self.description.get(REMARKS, ()))
 
 
 class Opened(NamedTuple):
@@ -105,8 +112,9 @@ def _read(opened: Opened, known: Sequence[Flight]) -> CaseFolder:
         schedule.clocks.changes(terms.now) if schedule.clocks and terms else {},
     )
     rules = Rules(terms, rulebook, network) if terms and rulebook and not faults else None
-    manifest = Manifest()
+    manifest, names = Manifest(), names_in(tables, remarks := opened.description.get(REMARKS, ()))
     if bookings:
+        check_remark_columns(remarks, tables, faults)
         _restate_bookings(bookings, schedule.directory, clock, rulebook, tables.get("passengers"))
         times = BookingTimes(schedule.flights, rules) if rules else None
         manifest = read_bookings(bookings, schedule.directory, clock, rulebook, times)
@@ -122,7 +130,7 @@ def _read(opened: Opened, known: Sequence[Flight]) -> CaseFolder:
     assert rulebook
     case = Case(terms, rulebook, schedule.flights, manifest.bookings, *resources, network)
     description = opened.to_keep(schedule.directory.codeshares if schedule.directory else {})
-    return CaseFolder(case, manifest.columns, manifest.notes, description, tuple(assumed))
+    return CaseFolder(case, manifest.columns, manifest.notes, description, tuple(assumed), names)
 
 
 def _restate_bookings(

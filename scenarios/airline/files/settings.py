@@ -13,10 +13,11 @@ from scenarios.airline.domain.case import Terms
 from scenarios.airline.files import limits
 from scenarios.airline.files.cells import hours_as_minutes, identifier, money, whole_number, yes_or_no
 from scenarios.airline.files.dates import parse_time
-from scenarios.airline.files.description import HEADINGS, merged, read_description
+from scenarios.airline.files.description import HEADINGS, merged, read_description, read_remarks
 from scenarios.airline.files.document import Document
 from scenarios.airline.files.faults import BadCell, Fault, quote
 from scenarios.airline.files.layout import OPEN
+from scenarios.airline.files.remark_columns import REMARKS
 from scenarios.airline.files.rulebook_file import read_rulebook
 from scenarios.airline.files.spelling import did_you_mean, fold, visible
 from scenarios.airline.files.times import Clock, ambiguous_date, to_moment
@@ -98,7 +99,10 @@ def read_settings(path: Path, faults: list[Fault], standing: CaseSettings) -> Ca
         rulebook = _rulebook(values.pop("rules", "us"), path.parent, document, typed_keys.get("rules", "rules"))
     clock = Clock(values.get("now"), values.pop("utc_is_local", standing.clock.utc_is_local))
     values.setdefault("name", os.fsencode(path.parent.resolve().name).decode(errors="replace"))
-    own = {fold(typed): read_description(document, typed) for typed in document.values if fold(typed) in HEADINGS}
+    own: dict[str, Any] = {
+        fold(typed): read_description(document, typed) for typed in document.values if fold(typed) in HEADINGS
+    }
+    own |= {fold(typed): read_remarks(document, typed) for typed in document.values if fold(typed) == REMARKS}
     return CaseSettings(
         Terms(**values) if "now" in values else None, rulebook, clock, merged(standing.description, own)
     )
@@ -115,10 +119,11 @@ def _match_keys(document: Document, *, needs_now: bool) -> dict[str, str]:
             document.fault([typed], f"{key} is set twice", "Delete one of the lines.")
         elif key:
             typed_keys[key] = typed
-        elif fold(typed) not in HEADINGS:
+        elif fold(typed) not in (*HEADINGS, REMARKS):
             may_hold_now |= isinstance(value, date) or (isinstance(value, dict) and "now" in value)
+            keys = [*_KEYS, REMARKS]
             suggestion = (
-                f"{did_you_mean(typed, [*_KEYS, *HEADINGS])}The keys, under no [heading], are {', '.join(_KEYS)}. "
+                f"{did_you_mean(typed, [*keys, *HEADINGS])}The keys, under no [heading], are {', '.join(keys)}. "
                 f"The headings are {', '.join(HEADINGS)}."
             )
             document.fault([typed], f"{quote(typed)} is not a known key", suggestion)

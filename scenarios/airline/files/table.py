@@ -55,9 +55,9 @@ class Table:
         if not named:
             raise _no_header(rows, layout)
         if layout.source.may_be_clean and not _has_described_titles(rows[top], layout):
-            layout = replace(
-                layout, source=Source(own=layout.source.own, twins=layout.source.twins, values=layout.source.values)
-            )
+            was = layout.source
+            source = Source(own=was.own, remarks=was.remarks, twins=was.twins, values=was.values)
+            layout = replace(layout, source=source)
         self.layout = layout
         header = rows[top]
         while not visible(header[-1]):

@@ -46,6 +46,7 @@ class Recorded(Struct, frozen=True, omit_defaults=True):
     # For a reservation system, since the log may know nothing else of the trip.
     sizes: tuple[int, ...] = ()  # Of the parts of a split, or of a party that is refunded.
     seats: Journey = ()  # Those that a refund gives back, where the booking and not the plan says how it travels.
+    remarks: tuple[str, ...] = ()  # Of needs: the keyed marks of the remarks that it answers.
 
 
 class Disruption(Struct, frozen=True):

@@ -6,6 +6,7 @@ The list does not weigh a denial, since many needs are worded as one ("no adult"
 import re
 
 from scenarios.airline.files.needs import PROTECTED
+from scenarios.airline.files.spelling import plain
 
 # In the order of the classes, and within a class the more exact first. Each is a pattern for whole words.
 KEYWORDS = {
@@ -24,12 +25,15 @@ KEYWORDS = {
     "DPNA": "autis\\w+|dementia|alzheimer\\w*|down'?s? syndrome|cognitive",
     "SVAN": "(?:service|guide|assistance) (?:dog|animal)",
 }
-_PATTERNS = [
-    (code, re.compile(rf"\b(?:{words})\b", re.IGNORECASE))
-    for code, words in (*((code, code) for code in PROTECTED), *KEYWORDS.items())
-]
+_ANY = re.compile(
+    r"\b(?:({})|{})\b".format(
+        "|".join(PROTECTED).lower(), "|".join(f"(?P<{code}>{words})" for code, words in KEYWORDS.items())
+    )
+)
 
 
-def keywords_in(remark: str) -> list[tuple[str, str]]:
-    """Each code that the remark suggests, with the words that suggest it. A code that is written out comes first."""
-    return [(code, found.group()) for code, pattern in _PATTERNS if (found := pattern.search(remark))]
+def keywords_in(remark: str) -> list[str]:
+    """The codes that it suggests. Those that it writes out come first."""
+    found = list(_ANY.finditer(plain(remark).lower()))
+    written, suggested = [each[1].upper() for each in found if each[1]], {each.lastgroup for each in found}
+    return list(dict.fromkeys([*written, *filter(suggested.__contains__, KEYWORDS)]))

@@ -14,12 +14,13 @@ from scenarios.airline.ledger.referrals import MINOR_REROUTING, MOVED
 from scenarios.airline.results.plan import Plan
 from scenarios.airline.results.seating import Placement
 from scenarios.airline.results.splits import Parts, Splits
-from scenarios.airline.rulebooks.rulebook import Rulebook
+from scenarios.airline.rulebooks.rulebook import Category, Rulebook
 from society.ledger.claims import Referral
 
 # What to do about each kind of exception, in their order of urgency within a class.
 ACTIONS = {
     "approval": "Have a manager approve or reject the ruling. Until then the plan is provisional.",
+    "remark": "Ask the party, and record its needs. If there is no new one, record those that it has, or none.",
     "oversold": "Ask for volunteers at the gate, or add the flight's bookings to the case.",
     "unseated": "Find seats on another airline, or offer a refund.",
     "late": "Ask if the journey is still of use, and look for an earlier one on another airline.",
@@ -45,6 +46,7 @@ class Concern(NamedTuple):
     source: str = ""
     night: Night | None = None
     split: Parts | None = None
+    proposed: Category | None = None  # The class that a remark suggests.
 
     @property
     def category(self) -> str:
@@ -99,13 +101,14 @@ def urgency(concern: Concern, rulebook: Rulebook) -> tuple[int, ...]:
     if concern.placement is None:
         return 1, 0, 0, rulebook.rank("general"), kind
     trip = concern.placement.party.trip
+    category = min(trip.category, concern.proposed or trip.category, key=rulebook.rank)
     # A bed can wait until every matter of a seat has been seen to, and tomorrow's until tonight's has.
     bed = concern.night if concern.kind == "no room" else None
     return (
-        int(trip.category == "general"),
+        int(category == "general"),
         int(bed is not None),
         bed.evening if bed else 0,
-        rulebook.rank(trip.category),
+        rulebook.rank(category),
         kind,
         int(trip.deadline is None),
         trip.deadline or trip.waits_from,

@@ -33,8 +33,8 @@ class OneBooking:
     said: Said
     recorded: list[Recorded] = field(default_factory=list)
 
-    def take(self, word: BookingWord, command: str, pseudonyms: Pseudonyms) -> None:
-        """`command` is a digest of the word, with who gave it and why."""
+    def take(self, word: BookingWord, command: str, pseudonyms: Pseudonyms, remarks: tuple[str, ...] = ()) -> None:
+        """`command` is a digest of the word, with who gave it and why. `remarks` are the marks of the booking's."""
         alone = sum(map(bool, (word.accept, word.refund, word.handled, word.split, word.room)))
         if alone + bool(word.decline or word.ready or word.at or word.needs) != 1:
             raise BadInput(
@@ -52,7 +52,7 @@ class OneBooking:
         elif word.room:
             self._room(word.trip, word.room)
         if word.needs:
-            self._needs(word.needs)
+            self._needs(word.needs, remarks)
         is_repeat = word.decline and word.journey is None and self.said.last_decline == command
         if word.decline and not is_repeat:
             self._decline(word.trip, word.journey)
@@ -174,22 +174,27 @@ class OneBooking:
             self.recorded.append(Recorded(name, "refunded" if is_refund else "handled", words, (), sizes, seats))
             self.part.lost[name] = f"it {words}"
 
-    def _needs(self, codes: str) -> None:
+    def _needs(self, codes: str, remarks: tuple[str, ...]) -> None:
         with typed.reading("--needs"):
             needs = parse_needs(codes, self.part.world.rulebook)
         name = self._meant(None)[0]
         booking, is_none = self.trips[name].booking, codes.strip().casefold() == "none"
-        if not (any(getattr(needs, need) for need in NEEDS) or is_none):
+        protects = any(getattr(needs, need) for need in NEEDS)
+        if not (protects or needs.codes or is_none):
             raise BadInput(f"--needs: {codes!r} gives no priority. Give a code such as MEDA, UMNR or WCHR, or `none`.")
         changed = booking if is_none else needs
+        # A code that only weighs, such as one for staff, is no answer to a remark.
+        answered = tuple(each for each in remarks if (protects or is_none) and each not in self.said.remarks)
         said = replace(
             self.said,
             needs=self.said.needs | {need: not is_none for need in NEEDS if getattr(changed, need)},
             codes=self.said.codes | dict.fromkeys(changed.codes, not is_none),
+            remarks=self.said.remarks + answered,
         )
         if said != self.said:
             self.said = said
-            self.recorded.append(Recorded(name, "needs", "has no special needs" if is_none else "has a new need"))
+            words = "has no special needs" if is_none else "has a new need"
+            self.recorded.append(Recorded(name, "needs", words, remarks=answered))
 
     def _ready(self, name: str, text: str) -> None:
         world, trip = self.part.world, self._stands(name).trip

@@ -31,6 +31,7 @@ class Said(Struct, frozen=True, omit_defaults=True):
 
     needs: dict[str, bool] = {}  # Those of NEEDS that are added or taken away.
     codes: dict[str, bool] = {}  # The same, of those that the rulebook weighs.
+    remarks: tuple[str, ...] = ()  # The marks of those that it had when a person said what its needs are.
     ready: dict[int, tuple[str, int]] = {}  # Where, and when.
     seen_after: dict[str, str] = {}  # By flight: the airport where it stood next, wherever the flight landed.
     declined: dict[int, tuple[str, ...]] = {}

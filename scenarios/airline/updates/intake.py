@@ -10,6 +10,7 @@ from scenarios.airline.domain.case import CABINS, Journey
 from scenarios.airline.domain.clock import wall_time
 from scenarios.airline.domain.parties import Party, booking_of, party_name, trip_number
 from scenarios.airline.domain.wording import count, listed, trip_name
+from scenarios.airline.files.remarks import remarks_in
 from scenarios.airline.ledger import names
 from scenarios.airline.ledger.facts import Recorded, Update, cohorts_of
 from scenarios.airline.ledger.world import AirlineWorld
@@ -116,12 +117,17 @@ class Intake:
         if word.split and self._said_of(reference).parts == word.split:
             return self._follow()
         one = self._one_booking(reference, word.now)
-        one.take(word, command, self._pseudonyms)
+        one.take(word, command, self._pseudonyms, self._marks(reference) if word.needs else ())
         self._recorded = one.recorded
         self._pins = [each.party for each in one.recorded if each.what == "accepted"]
         if one.recorded:
             self._settle(one)
         return None
+
+    def _marks(self, reference: str) -> tuple[str, ...]:
+        family, heading = self._stored.families.get([family_of(reference)])[family_of(reference)], self._stored.heading
+        remarks = remarks_in([reference], family.notes_on, heading.columns, heading.remarks)
+        return tuple(sorted({each.mark(self._pseudonyms) for each in remarks}))
 
     def _take_order(self, order: Order) -> None:
         order = replace(order, flights=tuple(typed.flight_named(flight, self._world) for flight in order.flights))

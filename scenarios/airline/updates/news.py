@@ -15,6 +15,7 @@ class WholeCase(Struct, frozen=True, tag="snapshot"):
     notes: dict[str, tuple[str, ...]] = {}
     description: dict[str, Any] = {}
     may_remove: bool = False  # The displaced parties that it lacks are really gone.
+    names: dict[str, str] = {}  # To be masked in remarks.
 
 
 class ChangedRows(Struct, frozen=True, tag="partial"):
@@ -27,6 +28,7 @@ class ChangedRows(Struct, frozen=True, tag="partial"):
     may_remove: bool = False
     gone: tuple[str, ...] = ()  # The bookings whose segments are all dead.
     description: dict[str, Any] | None = None  # If the folder adds to it.
+    names: dict[str, str] = {}
 
 
 class FlightWord(Struct, frozen=True, tag="flight"):

@@ -137,6 +137,7 @@ def take_rows(stored: StoredCase, sent: ChangedRows) -> None:
     if unlisted := booked - stored.flights.get(booked).keys():  # A snapshot that was queued before it dropped them.
         raise BadInput(f"The case no longer lists {listed(sorted(unlisted))}. Add their rows to flights.csv.")
     stored.put_families(families)
+    stored.add_names(sent.names)
 
 
 def _patched(current: Row, old: Row | None, new: Row) -> Row:

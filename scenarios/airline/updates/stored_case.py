@@ -11,6 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from scenarios.airline.domain.case import Booking, Case, Flight
+from scenarios.airline.files.remark_columns import REMARKS
 from scenarios.airline.ledger.facts import in_order
 from scenarios.airline.updates.families import Family, family_of
 from scenarios.airline.updates.news import WholeCase
@@ -31,6 +32,10 @@ class Heading(Struct, frozen=True):
     description: dict[str, Any]
     opened: int  # The run's first `now`, on which its pseudonyms depend.
     untouched: str = ""  # The digest of the case that it began with, until it has had any news.
+
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        return tuple(self.description.get(REMARKS, ()))
 
 
 class Listed(Struct, frozen=True, omit_defaults=True):
@@ -105,6 +110,7 @@ class StoredCase:
         self.flights = Pages(records, "case/flights", 256, Listed)
         self.families = Pages(records, "case/bookings", 2048, Family)
         self.roster = Pages(records, "case/roster", 256, Known)  # By pseudonym.
+        self.names = Pages(records, "case/names", 64, str)  # To be masked in remarks.
         stored = records.get([HEADING]).get(HEADING)
         self.heading_before = self._heading = msgspec.json.decode(stored, type=Heading) if stored else None
 
@@ -124,10 +130,10 @@ class StoredCase:
     @property
     def has_changed(self) -> bool:
         before = self.heading_before and replace(self.heading_before, untouched=self.heading.untouched)
-        return self.flights.has_changed or self.families.has_changed or self._heading != before
+        return any(each.has_changed for each in (self.flights, self.families, self.names)) or self._heading != before
 
     def save(self) -> None:
-        for pages in (self.flights, self.families, self.roster):
+        for pages in (self.flights, self.families, self.roster, self.names):
             pages.save()
         if self._heading != self.heading_before:
             self._records.changed[HEADING] = msgspec.json.encode(self._heading)
@@ -178,8 +184,15 @@ class StoredCase:
             notes = {each.id: sent.notes[each.id] for each in bookings} if sent.notes else {}
             families[name] = Family(tuple(bookings), notes, said.get(name) or {})
         self.families.put(families)
+        self.add_names(sent.names)
         listed = {flight.id: Listed(flight, tuple(sorted(aboard[flight.id]))) for flight in sent.case.flights}
         self.flights.put(dict.fromkeys(self.flights.all()) | listed)
+
+    def add_names(self, names: Mapping[str, str]) -> None:
+        """None is forgotten, since a remark may outlast the name that it mentions."""
+        old = self.names.get(names)
+        lines = {each: f"{old.get(each, '')}\n{new}".split("\n") for each, new in names.items()}
+        self.names.put({each: "\n".join(dict.fromkeys(filter(None, all_))) for each, all_ in lines.items()})
 
     def put_families(self, families: Mapping[str, Family]) -> None:
         """Also keeps each flight's list of them true."""
@@ -215,6 +228,7 @@ def digest_of(sent: WholeCase) -> str:
     case = in_order(sent.case)
     bookings = sorted(case.bookings, key=lambda booking: booking.id)
     content = [replace(case, terms=replace(case.terms, name=""), bookings=bookings), sent.columns, sent.notes]
+    content += [remarks, sent.names] if (remarks := sent.description.get(REMARKS)) else []
     return hashlib.sha256(msgspec.json.encode(content, order="deterministic")).hexdigest()
 
 

@@ -62,6 +62,13 @@ class StoredAnswers:
             stored = connection.scalar(select(questions.c.reply).where(_is(run, question)))
         return None if stored is None else msgspec.json.decode(stored, type=Reply)
 
+    def replies(self, runs_prefix: str) -> dict[str, Reply]:
+        """By question, of every run whose id starts so."""
+        wanted = questions.c.run.startswith(runs_prefix, autoescape=True), questions.c.reply.is_not(None)
+        with self._engine.connect() as connection:
+            rows = connection.execute(select(questions.c.id, questions.c.reply).where(*wanted))
+            return {question: msgspec.json.decode(reply, type=Reply) for question, reply in rows}
+
     def vectors(self, models: Models, texts: Sequence[str]) -> dict[str, Sequence[float]]:
         keys = {_content_key(models, text): text for text in texts}
         with self._engine.connect() as connection:

@@ -29,6 +29,7 @@ from tarmac.runs.desk.turns import Turns
 from tarmac.runs.desk.warm_engine import WarmEngine
 from tarmac.runs.desk.work import Work
 from tarmac.runs.publishing import publish, user_data_of
+from tarmac.runs.remarks import with_proposals
 from tarmac.runs.results import RunEvent, RunResult
 from tarmac.runs.service import Folder, RunService
 from workers.engine import EngineName
@@ -144,11 +145,15 @@ class LiveRun:
                         yield rested, plan_of(procedure)
                         return
 
-    def user_data(self, run: Run) -> UserData:
+    def user_data(self, run: Run, plan: Plan | None = None) -> UserData:
+        """With the run's plan, it has what remarks propose too."""
         version, known = self._user_data
         if known is None or version != version_of(run):
             known = user_data_of(self.home, self.id, known, self._say)
-            self._user_data = version_of(run), known
+            known = replace(known, proposals=None)
+        if plan and known.proposals is None:
+            known = with_proposals(self.home, plan, known)
+        self._user_data = version_of(run), known
         return replace(known, notice_template=run.options.get("notice_template"))
 
     def has_exception(self, exception: str) -> bool:

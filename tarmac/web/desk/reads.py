@@ -48,7 +48,7 @@ def party(path: takes.BookingPath) -> Response:
     live = live_run()
     with live.plan() as (run, plan):
         stored = StoredCase(live.home.store.records(run.id))
-        dossier = dossier_of(path.booking, plan, stored, live.user_data(run), live.home.keys)
+        dossier = dossier_of(path.booking, plan, stored, live.user_data(run, plan), live.home.keys)
     return as_json(gives.Party(version=version_of(run), **vars(dossier)))
 
 

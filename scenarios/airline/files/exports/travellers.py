@@ -56,7 +56,9 @@ def join_passengers(
         if column in passengers.columns:
             table.columns[column] = gathered(passengers.cells(column), table.cells(column), combine)
     for title, cells in passengers.others:
-        if passengers.layout.source.is_own(title) and title not in dict(table.others):
+        if passengers.layout.source.is_remark(title) and title in (own := dict(table.others)):
+            table.others[table.others.index((title, own[title]))] = title, gathered(cells, own[title], "; ".join)
+        elif passengers.layout.source.is_own(title) and title not in dict(table.others):
             table.others.append((title, gathered(cells, [""] * len(names), "; ".join)))
     _set_sizes(table, passengers, parties, is_infant, {name.casefold() for name in known})
 

@@ -1,5 +1,5 @@
 // What the report and the desk both show. The desk adds its own parts through `controls`.
-const GRAVE = ["approval", "oversold", "unseated", "late", "minor overnight"];
+const GRAVE = ["approval", "remark", "oversold", "unseated", "late", "minor overnight"];
 const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
 const NOTES_LISTED = 3;
 let board;
