@@ -38,7 +38,10 @@ def proposed(remarks: Sequence[str], options: Sequence[str]) -> list[set[str]]:
             rows = ((booking, "TM1", remark) for booking, remark in bookings.items())
             csv.writer(file).writerows([("booking", "flights", "remark"), *rows])
         command = [sys.executable, "-m", "tarmac", "remarks", name, "--out", str(out), "--json", *options]
-        told = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+        done = subprocess.run(command, check=False, stdout=subprocess.PIPE)
+        if done.returncode:
+            sys.exit(done.returncode)
+        told = json.loads(done.stdout)
         if "bill" in told:
             print(f"The model read {told['read_by_model']} of {told['read']}: {told['bill']['total']}")
         needs = defaultdict(set)

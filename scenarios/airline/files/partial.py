@@ -65,7 +65,8 @@ def read_partial(path: Path, base: CaseFolder) -> CaseFolder:
     if "bookings" in tables or "passengers" in tables:
         changed, gone = _bookings(opened, case, flights, codeshares, Rules(terms, rulebook, network))
         bookings = _merged([each for each in bookings if each.id not in gone] if gone else bookings, changed.bookings)
-        columns, notes = _notes(base, changed)
+        travellers_own = tables["passengers"].others if "passengers" in tables else ()
+        columns, notes = _notes(base, changed, {fold(title) for title, _ in travellers_own} & set(map(fold, remarks)))
 
     def on_clock(minute: int, airport: str) -> str:
         return local_time(minute, clocks.offset(airport, minute) or 0)
@@ -249,8 +250,10 @@ def _unstated(table: Table) -> dict[str, set[str]]:
     }
 
 
-def _notes(base: CaseFolder, changed: Manifest) -> tuple[tuple[str, ...], Mapping[str, tuple[str, ...]]]:
-    """The user's own columns. Every booking has a cell in each."""
+def _notes(
+    base: CaseFolder, changed: Manifest, additive: set[str]
+) -> tuple[tuple[str, ...], Mapping[str, tuple[str, ...]]]:
+    """The user's own columns. Every booking has a cell in each. One traveller's remark leaves the others' standing."""
     known = {fold(title): place for place, title in enumerate(base.columns)}
     columns = (*base.columns, *(title for title in changed.columns if fold(title) not in known))
     if not columns:
@@ -263,7 +266,9 @@ def _notes(base: CaseFolder, changed: Manifest) -> tuple[tuple[str, ...], Mappin
     for booking in changed.bookings:
         cells = list(notes.get(booking.id, blank))
         for place, cell in zip(places, changed.notes.get(booking.id, ()), strict=True):
-            if visible(cell):
+            if visible(cell) not in ("", CLEAR) and cells[place] and fold(columns[place]) in additive:
+                cells[place] = "; ".join(dict.fromkeys(f"{cells[place]}; {cell}".split("; ")))
+            elif visible(cell):
                 cells[place] = "" if visible(cell) == CLEAR else cell
         notes[booking.id] = tuple(cells)
     return columns, notes

@@ -21,13 +21,14 @@ def read_by_model(
     """What the stored answers say, and the questions that have none yet."""
     readings, questions, replies = dict[Remark, Reading](), list[Question](), dict[str, Reply | None]()
     for remark in remarks:
-        if (text := (prompt := prompt_for(mask(remark))).changing) not in replies:
+        prompt = prompt_for(masked := mask(remark))
+        if (text := prompt.changing) not in replies:
             try:
                 replies[text] = gateway.aside(names.ADVOCATE, prompt)
             except Unanswered as unanswered:
                 replies[text] = None
                 questions += unanswered.questions
-        if (reply := replies[text]) and (reading := reading_of(reply, remark.words, mask(remark))):
+        if (reply := replies[text]) and (reading := reading_of(reply, remark.words, masked)):
             readings[remark] = reading
         if len(questions) == most_questions:
             break

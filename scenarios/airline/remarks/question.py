@@ -6,6 +6,7 @@ were chosen on benchmarks/remarks/tuning.csv. After any change to them, score it
 
 import math
 import re
+from functools import cache
 
 from scenarios.airline.files.needs import ASSISTANCE, MEDICAL, MINOR
 from scenarios.airline.remarks.keywords import keywords_in
@@ -53,8 +54,12 @@ _ANSWER = re.compile(r"\W*(yes|no)\b\W*(\w*)")
 
 
 def prompt_for(masked: str) -> Prompt:
-    examples = [(_asked(remark), answer) for remark, answer in EXAMPLES]
-    return Prompt(TASK, _asked(masked), max_tokens=5, examples=examples, wants_odds=True)
+    return Prompt(TASK, _asked(masked), max_tokens=5, examples=_examples(), wants_odds=True)
+
+
+@cache
+def _examples() -> list[tuple[str, str]]:
+    return [(_asked(remark), answer) for remark, answer in EXAMPLES]
 
 
 def _asked(remark: str) -> str:
@@ -72,8 +77,9 @@ def reading_of(reply: Reply, words: str, masked: str) -> Reading | None:
     threshold = THRESHOLD_WITH_KEYWORD if keywords else THRESHOLD
     if answer[1] == "yes" if probability is None else probability >= threshold:
         covered = CLASSES.get(answer[2]) or keywords or ASSISTANCE
-        codes.insert(0, next((code for code in keywords if code in covered), covered[0]))
-    return Reading(tuple(codes), probability)
+        # The model names one class, and a remark may tell of two.
+        codes = [next((code for code in keywords if code in covered), covered[0]), *keywords]
+    return Reading(tuple(dict.fromkeys(codes)), probability)
 
 
 def _odds_of_yes(reply: Reply) -> float | None:

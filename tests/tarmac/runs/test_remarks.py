@@ -14,6 +14,7 @@ from scenarios.airline.files.reader import read_case
 from scenarios.airline.remarks import advocate
 from scenarios.airline.remarks.question import TASK
 from tarmac.airline import sheet
+from tests.desk import serving
 from tests.scenarios.airline.models.scripts import diligent
 from tests.standin import Fails, Says, StandIn
 from tests.support import HUB_SMALL, ROOT, Installation, rows
@@ -249,6 +250,32 @@ def test_a_person_confirms_or_dismisses_and_a_new_remark_is_asked_about_afresh(s
     shift("update", "day", write_case(shift.case, REMARKS | {"KKK000": "Is deaf"}))
     assert [*shift.open] == ["KKK000"]
     assert not re.search("stairs|adult|oxygen|deaf", (shift.out / "log.jsonl").read_text(), re.IGNORECASE)
+
+
+def test_one_travellers_new_remark_leaves_the_others_and_both_their_names_are_masked(shift):
+    header = "booking,surname,Free text\n"
+    (shift.case / "passengers.csv").write_text(f"{header}KKK000,Probe,Is blind\nKKK000,Sample,\n")
+    shift.run("--keep-open", *MODEL)
+    (changed := shift.folder / "rows").mkdir()
+    (changed / "passengers.csv").write_text(f"{header}KKK000,Specimen,Specimen sits by Probe\n")
+    shift("update", "day", changed, "--partial")
+    assert '"Is blind; Specimen sits by Probe"' in shift.open["KKK000"]
+    assert shift.asked[-1] == 'Remark: "Is blind; [name] sits by [name]"'
+    (changed / "case.toml").write_text('remarks = ["surname"]\n')
+    assert "whole snapshot" in shift("update", "day", changed, "--partial", status=2)
+
+
+def test_the_desk_lists_a_proposal_with_its_party_until_an_agent_confirms_it(shift):
+    shift.run("--keep-open")
+    with serving(shift.tarmac.home, "day") as desk:
+
+        def is_listed():
+            return any(each.startswith("remark|") for each in desk.get("parties/HHH888")["trips"][0]["exceptions"])
+
+        assert is_listed()
+        assert desk.get("exceptions", kind="remark")["total"] == 2
+        desk.post("actions/booking", booking="HHH888", needs="WCHS", version=desk.get("parties/HHH888")["version"])
+        assert not is_listed()
 
 
 def test_the_parts_of_a_split_keep_its_proposal_until_each_is_answered(shift):

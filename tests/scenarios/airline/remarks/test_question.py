@@ -17,7 +17,7 @@ from tests.support import ROOT
         ("Kidneys have failed", "Yes, ill", 0.7, ("MEDA",)),
         ("CANNOT CLIMB STAIRS", "Yes, disabled", 0.6, ("WCHS",)),
         ("Stairs are no problem", "No", 0.3, ()),
-        ("Blind, and has a transplant", "Yes, disabled", 0.9, ("BLND",)),
+        ("Blind, and has a transplant", "Yes, disabled", 0.9, ("BLND", "MEDA")),
         ("Needs oxygen", "Yes, give it an upgrade", 0.9, ("OXYG",)),
         ("Very frail", "Yes", 0.9, ("WCHR",)),
     ],
