@@ -35,6 +35,7 @@ def desk(
     from tarmac.runs.desk.live_run import LiveRun
     from tarmac.web.desk.app import create_server
 
+    process.share_freed_memory()
     run = LiveRun(run_id, engine=engine, with_worker=not no_worker, say=say)
     token = given or secrets.token_urlsafe(24)
     server = create_server(run, token, host, port)

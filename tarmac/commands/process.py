@@ -13,6 +13,7 @@ from typing import NoReturn
 from tarmac.commands.terminal import say
 
 INTERRUPTED = 130
+M_ARENA_MAX = -8
 GRACE_SECONDS = 1.2  # For the command to wind itself up.
 _grace = [GRACE_SECONDS]
 
@@ -20,6 +21,15 @@ _grace = [GRACE_SECONDS]
 def allow_grace(seconds: float) -> None:
     """For a command that has more to wind up."""
     _grace.append(seconds)
+
+
+def share_freed_memory() -> None:
+    """For a server. glibc gives threads heaps of their own, and each would stay as large as it has ever been."""
+    if sys.platform == "linux":
+        import ctypes
+
+        with suppress(AttributeError):  # Another C library.
+            ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
 
 
 def run_process(command: Callable[[], int]) -> NoReturn:

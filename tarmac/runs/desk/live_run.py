@@ -1,5 +1,6 @@
 """A run as a desk's server holds it: its state in memory, its engine up, and its outputs following each change."""
 
+import gc
 import json
 import threading
 import time
@@ -182,6 +183,8 @@ class LiveRun:
                 edition = self._edit()
             self.work.reopen_moved(edition.moves())
             self._edition = edition
+            if gc.get_freeze_count():  # Then it is quick. A few small cycles would keep each old plan in memory.
+                gc.collect()
         self.look()
         return edition
 
