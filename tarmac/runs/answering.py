@@ -13,7 +13,7 @@ from society.runtime.store import Run
 from society.scenario.procedure import Request
 from tarmac.airline.effects import Changes, changes_in
 from tarmac.airline.roster import Roster
-from tarmac.runs.references import kept_references
+from tarmac.runs.references import FewReferences, kept_references
 from tarmac.runs.results import RunResult
 from workers.home import Home
 
@@ -45,15 +45,15 @@ def with_changes(home: Home, before: Run, request: Request | None, result: RunRe
             first = next((n for n in numbers if episodes[n].seq < before.head.length), 1)
             if not (wanted := list(range(first, len(episodes)))):
                 return result
-        roster = Roster(kept_references(home.store, before.id) if wanted else {})
+        roster = Roster(FewReferences(home.store, before.id))
         return replace(result, changes=changes_in(plan, wanted, roster))
 
 
-def dry_run(home: Home, run: Run, request: Request) -> RunResult:
+def dry_run(home: Home, run: Run, request: Request, *, with_figures: bool = True) -> RunResult:
     records = home.store.records(run.id)
     plan = plan_of(home.runner.rehearse(run.id, request, records))
     episodes, changes = plan.state.record.episodes, Changes()
     if round_taken_in(records, request) is not None:
-        changes = changes_in(plan, [len(episodes) - 1], Roster(kept_references(home.store, run.id, records)))
+        changes = changes_in(plan, [len(episodes) - 1], Roster(FewReferences(home.store, run.id, records)))
         changes = replace(changes, needs_approval=bool(episodes[-1].verdicts))
-    return RunResult(run.id, "dry run", plan.figures(), changes=changes)
+    return RunResult(run.id, "dry run", plan.figures() if with_figures else {}, changes=changes)

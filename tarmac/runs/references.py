@@ -1,8 +1,9 @@
 """The user's booking references, which the store keeps beside a log that has only pseudonyms."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from functools import cache, partial
 
 import msgspec
 from sqlalchemy.exc import SQLAlchemyError
@@ -78,6 +79,24 @@ def kept_references(store: Store, run_id: str, records: Records | None = None) -
     stored = StoredCase(records or store.records(run_id))
     roster = stored.roster.all() if stored.exists else {}
     return _attached(store, run_id) | {name: known.reference for name, known in roster.items()}
+
+
+class FewReferences(Mapping[str, str]):
+    """Those of `kept_references`, each read when it is asked for: a small change names few of a large run's."""
+
+    def __init__(self, store: Store, run_id: str, records: Records | None = None) -> None:
+        self._roster = StoredCase(records or store.records(run_id)).roster
+        self._all = cache(partial(kept_references, store, run_id, records))
+
+    def __getitem__(self, pseudonym: str) -> str:
+        known = self._roster.get([pseudonym]).get(pseudonym)
+        return known.reference if known else self._all()[pseudonym]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._all())
+
+    def __len__(self) -> int:
+        return len(self._all())
 
 
 def kept_user_data(store: Store, run_id: str) -> UserData | None:

@@ -13,7 +13,7 @@ from society.errors import BadInput, RunFailed
 from society.runtime.store import Run
 from society.scenario.procedure import Request
 from tarmac.airline.effects import Changes
-from tarmac.runs.answering import with_changes
+from tarmac.runs.answering import dry_run, naming_bookings, with_changes
 from tarmac.runs.desk.staleness import Conflict, Guard, version_of
 from tarmac.runs.desk.warm_engine import WarmEngine
 from tarmac.runs.results import RunResult
@@ -94,6 +94,9 @@ class OneAction(RunService):
             raise Conflict(str(refusal)) from None
 
     def _change(self, run: Run, request: Request, sent: Change) -> RunResult:
+        if sent.get("dry_run"):
+            with naming_bookings(self.home, run):
+                return dry_run(self.home, run, request, with_figures=False)
         # The inbox takes an id only once, so no crash can come between taking an action and knowing its key.
         keyed = msgspec.structs.replace(request, id=self._once.key) if self._once else request
         return super()._change(run, keyed, sent)

@@ -18,6 +18,10 @@ Row = Sequence[str]
 OUTSIDE = "not in the plan"  # Undisturbed, refunded or handled elsewhere.
 
 
+def is_remark(exception: str) -> bool:
+    return exception.startswith("remark|")
+
+
 class Table:
     """A CSV output. Its last columns are the user's own, if it has any."""
 
@@ -189,6 +193,18 @@ class Edition:
             start = _first_row(content, later) if later else len(content)
             content = content[: content.index(b"\r\n") + 2] + content[start:]
         return Table(Rereader().rows(content), self._columns if name == "notices.csv" else ())
+
+    def remarks_of(self, exception: str) -> set[str]:
+        """Empty for an exception of any other kind."""
+        return self._remarks.get(exception, set()) if is_remark(exception) else set()
+
+    @cached_property
+    def _remarks(self) -> dict[str, set[str]]:
+        found, reason = defaultdict(set), self.exceptions.place["reason"]
+        for exception, row in zip(self.ids, self.exceptions.rows, strict=True):
+            if is_remark(exception):
+                found[exception].add(row[reason])
+        return found
 
     def moves(self) -> dict[tuple[str, str], int]:
         """For each trip whose journey has changed, the log entry of its last change."""

@@ -181,7 +181,7 @@ class LiveRun:
                 time.sleep(LOOK_SECONDS / 4)
             with self._turns.take(is_read=True):
                 edition = self._edit()
-            self.work.reopen_moved(edition.moves())
+            self.work.reopen_changed(edition.moves(), edition.remarks_of)
             self._edition = edition
             if gc.get_freeze_count():  # Then it is quick. A few small cycles would keep each old plan in memory.
                 gc.collect()

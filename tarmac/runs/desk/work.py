@@ -5,9 +5,10 @@ which a backup keeps. The first to store a number has it, so of two agents who t
 """
 
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import partial
 from typing import Literal
 
 import msgspec
@@ -44,10 +45,11 @@ class _Act(Struct, frozen=True, omit_defaults=True):
     exception: str
     verb: Verb
     by: str
-    at: str
     text: str
-    entries: int  # The length of the log then.
+    at: str = ""
+    entries: int = 0  # The length of the log then.
     once: Once | None = None
+    remarks: tuple[str, ...] = ()  # Of a `remark` that is done: what it then said.
 
 
 class Work:
@@ -58,7 +60,7 @@ class Work:
     def _forget(self) -> None:
         self._count, self._last = 0, b""
         self._items: dict[str, WorkItem] = {}
-        self._done_at: dict[str, int] = {}
+        self._done: dict[str, _Act] = {}
         self._answers: dict[str, tuple[str, WorkItem]] = {}  # By idempotency key.
 
     def count(self) -> int:
@@ -82,7 +84,9 @@ class Work:
         with self._lock:
             return self.count(), dict(self._items)
 
-    def act(self, exception: str, verb: Verb, by: str, text: str, once: Once | None, *, force: bool) -> WorkItem:
+    def act(
+        self, exception: str, verb: Verb, by: str, text: str, once: Once | None, *, force: bool, remarks: Iterable[str]
+    ) -> WorkItem:
         def is_due() -> bool:
             if once and once.key in self._answers:
                 once.check(self._answers[once.key][0])
@@ -96,35 +100,34 @@ class Work:
             return True
 
         with self._lock:
-            self._append(exception, verb, by, text, once, is_due)
+            self._append(_Act(exception, verb, by, text, once=once, remarks=tuple(remarks)), is_due)
             return self._answers[once.key][1] if once else self._items[exception]
 
-    def reopen_moved(self, moves: Mapping[tuple[str, str], int]) -> None:
-        """What was done for one journey may not do for the next. `moves` has each trip's last, by its log entry."""
+    def reopen_changed(self, moves: Mapping[tuple[str, str], int], remarks_of: Callable[[str], set[str]]) -> None:
+        """What was done for one journey or remark may not do for the next. `moves` has each trip's last log entry."""
+
+        def has_changed(exception: str) -> bool:
+            *_, trip, booking = exception.split("|", 4)
+            if (done := self._done.get(exception)) is None:
+                return False
+            return done.entries <= moves.get((booking, trip), -1) or not remarks_of(exception) <= set(done.remarks)
+
         with self._lock:
             self.count()
-            for exception in list(self._done_at):
-                *_, trip, booking = exception.split("|", 4)
+            for exception in list(filter(has_changed, self._done)):
+                why = "Open again, since its trip has changed."
+                self._append(_Act(exception, "reopen", "Tarmac", why), partial(has_changed, exception))
 
-                def is_due(exception: str = exception, entry: int = moves.get((booking, trip), -1)) -> bool:
-                    return self._done_at.get(exception, entry + 1) <= entry
-
-                if is_due():
-                    text = "Open again, since its journey has changed."
-                    self._append(exception, "reopen", "Tarmac", text, None, is_due)
-
-    def _append(
-        self, exception: str, verb: Verb, by: str, text: str, once: Once | None, is_due: Callable[[], bool]
-    ) -> None:
+    def _append(self, act: _Act, is_due: Callable[[], bool]) -> None:
         while True:
             name = f"{WORK}{self.count() + 1}"
             if not is_due():
                 return None
             now, entries = datetime.now().astimezone().isoformat(), self._store.run(self._run_id).head.length
-            act = msgspec.json.encode(_Act(exception, verb, by, now, text, entries, once))
-            self._store.attach(self._run_id, name, act)
-            if self._store.records(self._run_id).get([name]).get(name) == act:
-                return self._absorb(act)
+            stored = msgspec.json.encode(msgspec.structs.replace(act, at=now, entries=entries))
+            self._store.attach(self._run_id, name, stored)
+            if self._store.records(self._run_id).get([name]).get(name) == stored:
+                return self._absorb(stored)
 
     def _absorb(self, stored: bytes) -> None:
         act = msgspec.json.decode(stored, type=_Act)
@@ -134,9 +137,9 @@ class Work:
             item = replace(item, notes=[*item.notes, Note(act.by, at, act.text)])
         if act.verb != "note":
             item = replace(item, state=STATE_AFTER[act.verb], by=act.by, at=at)
-            self._done_at.pop(act.exception, None)
+            self._done.pop(act.exception, None)
         if act.verb == "done":
-            self._done_at[act.exception] = act.entries
+            self._done[act.exception] = act
         if act.once:
             self._answers[act.once.key] = act.once.content, item
         self._items[act.exception], self._count, self._last = item, self._count + 1, stored

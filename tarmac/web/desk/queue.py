@@ -4,6 +4,7 @@ from flask import Response
 from flask_openapi import APIBlueprint
 
 from society.errors import BadInput
+from tarmac.runs.desk.edition import is_remark
 from tarmac.runs.desk.lookups import NotFound
 from tarmac.runs.desk.work import WorkItem
 from tarmac.web.desk import gives, takes
@@ -51,6 +52,9 @@ def work_on(header: Keyed, body: takes.WorkAction) -> Response:
         raise BadInput("The note is empty. Give its `text`.")
     if body.id not in run.work.items()[1] and not run.has_exception(body.id):
         raise NotFound("The plan has no such exception. It may have been settled meanwhile.")
-    item = run.work.act(body.id, body.action, body.by, body.text, once_for(header, body), force=body.force)
+    remarks = run.edition().remarks_of(body.id) if body.action == "done" and is_remark(body.id) else ()
+    item = run.work.act(
+        body.id, body.action, body.by, body.text, once_for(header, body), force=body.force, remarks=remarks
+    )
     run.look()
     return as_json(gives.Worked(item))

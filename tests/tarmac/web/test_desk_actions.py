@@ -1,6 +1,7 @@
 """Acting through the API: once, under the agent's name, and only on the plan that the agent saw."""
 
 import json
+import shutil
 from contextlib import ExitStack
 from itertools import takewhile
 
@@ -13,7 +14,7 @@ from tarmac import RunService
 from tests.desk import serving
 from tests.scenarios.airline.cases import booking, case, flight
 from tests.shift import Shift
-from tests.support import ROOT, rows
+from tests.support import HUB_SMALL, ROOT, rows
 
 # GOLD has F1, BLUE has F2, and LAST and MORE have F3, which has room.
 FULL = case(
@@ -257,6 +258,20 @@ def test_an_exception_is_one_agents_until_it_is_done_and_the_next_shift_sees_it(
         assert desk.get("work") == {"work": 0, "items": []}
         desk.post("actions/booking", 409, booking="ONE", refund=True, version=seen)
         assert desk.post("actions/booking", booking="ONE", refund=True)["changes"]["amendment"] == 1
+
+
+def test_a_remark_that_was_done_opens_again_when_it_says_more(open_desk, tmp_path):
+    folder = shutil.copytree(HUB_SMALL, tmp_path / "case")
+    (folder / "case.toml").write_text('remarks = ["remark"]\n' + (folder / "case.toml").read_text())
+    (folder / "passengers.csv").write_text("booking,remark\nHHH888,CANNOT CLIMB STAIRS\n")
+    desk, _ = open_desk(folder)
+    (remark,) = desk.get("exceptions", kind="remark")["exceptions"]
+    assert remark["id"] in desk.get("parties/HHH888")["trips"][0]["exceptions"]
+    desk.post("work", id=remark["id"], action="done")
+    desk.post("actions/flight", flight="TM22", delay=1)
+    assert desk.get("exceptions", kind="remark")["counts"]["state"] == {"done": 1}
+    desk.post("actions/update", rows={"bookings": [{"booking": "HHH888", "remark": "NEEDS OXYGEN ON BOARD"}]})
+    assert desk.get("exceptions", kind="remark")["counts"]["state"] == {"open": 1}
 
 
 def test_files_that_cannot_be_written_are_told_and_lose_no_action(open_desk, tmp_path):
