@@ -48,7 +48,7 @@ function drawFrame() {
   document.body.dataset.view = name;
   for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.hash === `#/${name}` ? "page" : null;
   patch(byId("presence"),
-    h(fault ? "span.lost" : "span.live", fault ? "Not live" : state.version ? "Live" : ""),
+    fault ? h("span.lost", "Not live") : state.version && (state.version === shown.version ? h("span", "Live") : h("span.behind", "Updating")),
     button(agent() || "Give your name", () => askName(), { title: "Change the name under which you act" }));
   patch(byId("banners"),
     fault && banner("bad", fault, board && " What you see may be out of date."),

@@ -218,6 +218,7 @@ def test_an_action_whose_answer_is_lost_is_applied_once_and_a_lost_server_is_pla
         ana.page.unroute("**/api/events*")
         ana.sees("PARTNR", "#exceptions")
         expect(ana.page.locator("#banners")).to_be_empty()
+        ana.sees("Live", "#presence")
 
 
 def test_a_users_text_stays_text(tmp_path, browser):
