@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from playwright.sync_api import Browser, sync_playwright
 
+SETTLE_SECONDS = 2  # For the browser to finish starting its own processes.
 PAINTED = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
 # Playwright's own waits back off, and would add up to half a second.
 SHOWS = "([selector, text]) => document.querySelector(selector)?.textContent.includes(text)"
@@ -29,6 +30,7 @@ def _visit(browser: Browser, link: str, booking: str) -> tuple[float, float]:
             page.evaluate(PAINTED)
             return time.perf_counter() - began
 
+        time.sleep(SETTLE_SECONDS)
         began = time.perf_counter()
         page.goto(link, wait_until="commit")
         first, began = until("#exceptions tbody tr", "", began), time.perf_counter()

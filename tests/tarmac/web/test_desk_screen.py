@@ -3,6 +3,7 @@
 
 import csv
 import io
+import shutil
 
 import pytest
 from msgspec.structs import replace
@@ -219,6 +220,27 @@ def test_an_action_whose_answer_is_lost_is_applied_once_and_a_lost_server_is_pla
         ana.sees("PARTNR", "#exceptions")
         expect(ana.page.locator("#banners")).to_be_empty()
         ana.sees("Live", "#presence")
+
+
+def test_a_need_in_a_remark_leads_the_queue_and_is_confirmed_or_dismissed(tmp_path, browser):
+    folder = shutil.copytree(DESK_DAY, tmp_path / "case")
+    with (folder / "case.toml").open("a") as terms:
+        terms.write('remarks = ["remark"]\n')
+    (folder / "passengers.csv").write_text("booking,remark\nSECND1,CANNOT CLIMB STAIRS\nELITE1,wheelchair to gate\n")
+    Shift(tmp_path, folder)
+    with serving(tmp_path / "home", "day") as desk, Agent(browser, desk.link, "Ana") as ana:
+        expect(ana.queue.locator("tbody tr").first.locator(".badge.bad")).to_have_text("remark")
+        for booking, answer, confirm in [
+            ("SECND1", "Confirm the need", "Record the needs"),
+            ("ELITE1", "Dismiss the remark", "Dismiss it"),
+        ]:
+            ana.open(booking)
+            ana.press(answer)
+            ana.press("Preview")
+            ana.finish(confirm)
+            expect(ana.page.get_by_role("button", name=answer)).to_be_hidden()
+        assert [desk.get(f"parties/{each}")["needs"][:1] for each in ("SECND1", "ELITE1")] == [["assistance"], []]
+        assert desk.get("exceptions", kind="remark")["total"] == 0
 
 
 def test_a_users_text_stays_text(tmp_path, browser):
