@@ -107,7 +107,6 @@ function partyActions(party, trip, seen) {
     act("actions/booking", { title: `${name}: ${title}`, confirm, about, fields, seen, say: (values) => ({ ...whose, ...say(values) }), ...more });
   const own = exceptionsOf(party.booking).map((place) => board.exception(place));
   const remark = own.find((each) => each.kind === "remark");
-  const suggested = [...(remark?.reason.matchAll(/(?:suggests|and) ([A-Z]{3,4}) \((?:medical|minor|assistance)\)/g) ?? [])].map(([, code]) => code);
   const present = party.needs.map((need) => CODE_OF[need] ?? need);
   const recordNeeds = (title, confirm, about, value) => {
     const hint = "Such as MEDA, UMNR or WCHR. They add to what it has, and none takes all away.";
@@ -126,7 +125,7 @@ function partyActions(party, trip, seen) {
     "At another airport": record("at another airport", "Record it", "It is planned from there.", [{ name: "at", label: "Airport", required: true }], ({ at }) => ({ at })),
     Room: hotels.length > 0 && record("give it a room", "Give the room", "Others who have not moved in may give way.", [{ name: "room", label: "Hotel", choices: hotels }], ({ room }) => ({ room })),
     Needs: recordNeeds("needs", "Record the needs", "Its needs decide its priority."),
-    "Confirm the need": remark && recordNeeds("confirm the need", "Record the needs", remark.reason, [...new Set(suggested)].join(" ")),
+    "Confirm the need": remark && recordNeeds("confirm the need", "Record the needs", controls.wording(remark).reason, remark.reason.match(PROPOSED)?.[1]),
     "Dismiss the remark": remark && recordNeeds("dismiss the remark", "Dismiss it", "Recording the needs that it has already answers the remark.", present.join(" ") || "none"),
     Split: party.passengers > 1 && record("split", "Split", "Each part becomes a booking, and is planned by itself.", [sizes], ({ split }) => ({ split: split.match(/\d+/g).map(Number) })),
     "Other flights": () => override(party, trip, seen),

@@ -2,6 +2,7 @@
 const STATES = { open: ["To do", "Not taken"], mine: ["To do", "Taken", "Mine"], taken: ["To do", "Taken"], done: ["Done"] };
 const UNTOUCHED = { state: "open", by: "", notes: [] };
 const NOTES_IN_QUEUE = 2;
+const PROPOSED = /tarmac booking --needs ([^:]+):/;
 const sending = new Set();
 let work = new Map(); // By id: only the exceptions that somebody has touched.
 let worked = new Set(); // Their bookings, which saves making the ids of all the others.
@@ -63,7 +64,7 @@ function workButtons(each, item) {
     item.state === "done" && ["Reopen", atOnce(id, "reopen")],
     item.state === "taken" && !isOthers && ["Release", atOnce(id, "release")],
     isOthers && ["Take over", asking("Take over", "Take it over", "take", `${item.by} has had it since ${timeOf(item.at)}.`, { force: true })],
-    ["Note", asking("Note", "Add the note", "note", each.reason)],
+    ["Note", asking("Note", "Add the note", "note", controls.wording(each).reason)],
     item.state !== "done" && !isOthers && ["Done", atOnce(id, "done", undo)],
   ];
   return offered.filter(Boolean).map(([label, open]) => button(label, open, { "aria-label": `${label} ${name}` }));
@@ -81,8 +82,11 @@ controls.ofException = (each) => {
   );
 };
 
-controls.adviceOn = (each) =>
-  each.kind === "remark" ? "Ask the party. Then confirm the need, or dismiss the remark, on its page." : each.action;
+// The outputs name a command where the desk has a button.
+controls.wording = ({ kind, reason, action }) =>
+  kind === "remark"
+    ? { reason: reason.replace(PROPOSED, "$1 is confirmed:"), action: "Ask the party. Then confirm the need, or dismiss the remark, on its page." }
+    : { reason: reason.replace(/: tarmac booking --split [\d,]+\.$/, "."), action };
 
 controls.notesOn = (each) => {
   const { notes } = workOn(each);

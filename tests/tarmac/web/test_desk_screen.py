@@ -230,6 +230,7 @@ def test_a_need_in_a_remark_leads_the_queue_and_is_confirmed_or_dismissed(tmp_pa
     Shift(tmp_path, folder)
     with serving(tmp_path / "home", "day") as desk, Agent(browser, desk.link, "Ana") as ana:
         expect(ana.queue.locator("tbody tr").first.locator(".badge.bad")).to_have_text("remark")
+        ana.sees('until WCHS is confirmed: "CANNOT CLIMB STAIRS"')
         for booking, answer, confirm in [
             ("SECND1", "Confirm the need", "Record the needs"),
             ("ELITE1", "Dismiss the remark", "Dismiss it"),

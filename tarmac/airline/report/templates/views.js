@@ -11,7 +11,7 @@ const controls = {
   ofFlight: () => null,
   ofRuling: () => null,
   notesOn: () => null,
-  adviceOn: (each) => each.action,
+  wording: (each) => each,
   savedColumns: [],
   savedCells: () => [],
   // The bookings that are not in the plan. A report knows those that have left it.
@@ -38,6 +38,7 @@ function exceptionTable(places) {
     const each = board.exception(place);
     const key = [each.booking, each.trip, each.kind, each.night, each.airport].join();
     seen.set(key, (seen.get(key) ?? 0) + 1);
+    const { reason, action } = controls.wording(each);
     const notes = each.cells.filter((cell) => cell.trim()).slice(0, NOTES_LISTED);
     return h(
       "tr",
@@ -45,7 +46,7 @@ function exceptionTable(places) {
       h("th", { scope: "row" }, each.booking ? partyLink(each) : h("span.note", "No booking"), notes.map((note) => small(shorten(note, 60)))),
       h("td.whole.bare", `${each.passengers} ${each.class} `, small(`at ${each.airport}`)),
       h("td.bare", badge(each.kind, toneOfKind(each.kind))),
-      h("td.bare.long", each.reason, each.source && h("span.note", ` (${each.source})`), h("span.advice", ` ${controls.adviceOn(each)}`), controls.notesOn(each)),
+      h("td.bare.long", reason, each.source && h("span.note", ` (${each.source})`), h("span.advice", ` ${action}`), controls.notesOn(each)),
       controls.ofException(each),
     );
   };
