@@ -17,11 +17,12 @@ from society.runtime.store import Run, Store
 from workers.connection import task_queue, workflow_id
 from workers.history import last_finished, links_of
 from workers.outages import OutageRetry
-from workers.workflow_status import RPC_TIMEOUT, follow, is_asleep, retry_outages, trouble
+from workers.workflow_status import GATHER_SECONDS, RPC_TIMEOUT, follow, is_asleep, retry_outages, trouble
 from workflows.negotiation import TASK_TIMEOUT, NegotiationWorkflow, Start
 
 MOST_NEW_WORKFLOWS = 3
 EVENTS_AT_REST = 60
+LOOKS_FOR_SLEEP = 8
 
 
 class DurableRun:
@@ -88,7 +89,7 @@ class DurableRun:
                 await asyncio.to_thread(on_step)
             # Only once the workflow sleeps has its history caught up with the store, and only then can a worker
             # leave without costing the next one a timeout.
-            if run.stop and await is_asleep(self.handle):
+            if run.stop and await self._falls_asleep():
                 if await asyncio.to_thread(self._store.is_at_rest, run):
                     return run.steps, True
                 await self.start()  # Whoever left the news in the inbox may have died before signalling.
@@ -101,6 +102,14 @@ class DurableRun:
                 raise RunFailed(run.stop.reason) from None
             return run, failure.cause.__cause__ or failure.cause
         return run, None
+
+    async def _falls_asleep(self) -> bool:
+        """It does within moments of its run stopping, which is sooner than its events are gathered."""
+        for _ in range(LOOKS_FOR_SLEEP):
+            if await is_asleep(self.handle):
+                return True
+            await asyncio.sleep(GATHER_SECONDS / 5)
+        return False
 
     async def _history(self) -> list[bytes] | None:
         """Every segment of the present workflow, oldest first. None if the server has lost the end of a kept one."""
