@@ -38,6 +38,7 @@ from workers.engine import EngineName
 LOOK_SECONDS = 0.2
 OVERDUE_SECONDS = 20  # The files follow in a lull, or after so long without one.
 RETRY_SECONDS = 5
+SLOW_SECONDS = 3  # After a great many changes, even a small run's files take long.
 SMALL = 2000  # Trips. Such a run's files are so quickly written that an action waits for them, unless others wait too.
 
 
@@ -130,7 +131,9 @@ class LiveRun:
                 answer = OneAction(self.home, self._engine, self.id, self._limit, version, once).take(action)
             finally:
                 self.look()
-        is_small = self._edition and self._edition.result.summary["trips"] <= SMALL
+        is_small = (
+            self._edition and self._edition.result.summary["trips"] <= SMALL and self._editing_takes < SLOW_SECONDS
+        )
         if answer.status == "closed" or (is_small and self._turns.is_idle):
             self.write_outputs()
         return answer

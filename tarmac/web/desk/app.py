@@ -105,7 +105,8 @@ def _serve_page_and_guard(app: Flask, page: bytes, token: str) -> None:
 
 
 def _is_same(given: str | None, secret: str) -> bool:
-    return hmac.compare_digest((given or "").encode(errors="replace"), secret.encode())
+    """A token has no space, but a `+` in a link is read as one."""
+    return hmac.compare_digest((given or "").replace(" ", "+").encode(errors="replace"), secret.encode())
 
 
 def _is_from_another_site() -> bool:

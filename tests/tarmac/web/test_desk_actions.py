@@ -100,6 +100,7 @@ def order(reference, flights):
     return "override", {"booking": reference, "flights": flights, "reason": "Asked"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("meanwhile", "action", "told"),
     [
@@ -160,6 +161,7 @@ def test_a_key_outlasts_later_changes_and_the_server(tmp_path):
         assert (desk.get("summary")["amendments"], desk.get("flights", status="cancelled")["total"]) == (2, 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("verdict", "other", "flights"), [("approve", "reject", "F1"), ("reject", "approve", "F2")])
 def test_a_ruling_waits_and_a_change_queues_behind_it(open_desk, tmp_path, verdict, other, flights):
     desk, _ = open_desk(RIVALS, require_approval=True)
@@ -223,6 +225,7 @@ def test_the_stream_tells_of_anyones_change_with_signatures_and_can_be_resumed(o
         assert next(events) == ("entry", entries[1])
 
 
+@pytest.mark.slow
 def test_an_exception_is_one_agents_until_it_is_done_and_the_next_shift_sees_it(tmp_path):
     shift = Shift(tmp_path, UNSEATED, out=tmp_path / "out")
     shift.service.backup(tmp_path / "before.zip")
@@ -260,6 +263,7 @@ def test_an_exception_is_one_agents_until_it_is_done_and_the_next_shift_sees_it(
         assert desk.post("actions/booking", booking="ONE", refund=True)["changes"]["amendment"] == 1
 
 
+@pytest.mark.slow
 def test_a_remark_that_was_done_opens_again_when_it_says_more(open_desk, tmp_path):
     folder = shutil.copytree(HUB_SMALL, tmp_path / "case")
     (folder / "case.toml").write_text('remarks = ["remark"]\n' + (folder / "case.toml").read_text())

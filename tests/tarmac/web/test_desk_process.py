@@ -80,9 +80,10 @@ def test_the_command_refuses_what_is_unsafe_or_missing(tarmac, tmp_path):
     Shift(tmp_path, case(booking("ONE")))
     spaced = Installation(tarmac.home, TARMAC_DESK_TOKEN="two words")
     assert "TARMAC_DESK_TOKEN" in spaced("desk", "day", status=2).stderr
-    with started(Installation(tarmac.home, TARMAC_DESK_TOKEN="not-printed"), "day") as desk:
-        assert desk.link.startswith("http://127.0.0.1:") and "not-printed" not in desk.link
-        assert desk.http.get("summary", headers={"Authorization": "Bearer not-printed"}).status_code == 200
+    with started(Installation(tarmac.home, TARMAC_DESK_TOKEN="not+printed"), "day") as desk:
+        assert desk.link.startswith("http://127.0.0.1:") and "not+printed" not in desk.link
+        assert httpx.get(f"{desk.url}?token=not+printed", trust_env=False).status_code == 200
+        assert desk.http.get("summary", headers={"Authorization": "Bearer not+printed"}).status_code == 200
         assert (
             "Give another --host or --port"
             in tarmac("desk", "day", "--port", desk.url.split(":")[2][:-1], status=2).stderr
