@@ -54,14 +54,12 @@ def status_of(run: Run) -> Status:
 
 
 class OneAction(RunService):
-    """`version` is that of the plan which the sender saw. `limit` is the run's time limit, in seconds."""
+    """`version` is that of the plan which the sender saw."""
 
-    def __init__(
-        self, home: Home, engine: WarmEngine, run_id: str, limit: float | None, version: str | None, once: Once | None
-    ) -> None:
+    def __init__(self, home: Home, engine: WarmEngine, run_id: str, version: str | None, once: Once | None) -> None:
         super().__init__()
         self.home, self._warm, self._run_id = home, engine, run_id
-        self._limit, self._version, self._once = limit, version, once
+        self._version, self._once = version, once
         self._is_queued = False
 
     def take(self, action: Callable[[RunService, str], RunResult]) -> Answer:
@@ -129,7 +127,7 @@ class OneAction(RunService):
             runner.check(rested.id, request)
             if self._once:
                 self._claim_key(self._once)
-            deadline = None if self._limit is None else time.time() + self._limit
+            deadline = None if self._warm.time_limit is None else time.time() + self._warm.time_limit
             if store.submit(rested.id, request, {"engine": self._warm.name, "deadline": deadline}, behind=last):
                 return
 

@@ -91,8 +91,6 @@ class LiveRun:
         self.state = State(version_of(run), status_of(run), 0, 0, run.head.length, None)
         chosen = checked_engine(engine or run.options.get("engine", "auto"), self.home)
         self._engine, self._turns = WarmEngine(self.home, run.id, chosen, with_worker, say), Turns()
-        limit = self.home.store.opening(run.id).settings.time_limit_ms
-        self._limit = None if limit is None else limit / 1000
         self._changed, self._is_over = threading.Condition(), threading.Event()
         self._looking, self._editing, self._writing = threading.Lock(), threading.Lock(), threading.Lock()
         self._edition: Edition | None = None
@@ -128,7 +126,7 @@ class LiveRun:
             if self._is_over.is_set():
                 raise RunFailed("The server is stopping, and has not taken this. Send it again once it is back.")
             try:
-                answer = OneAction(self.home, self._engine, self.id, self._limit, version, once).take(action)
+                answer = OneAction(self.home, self._engine, self.id, version, once).take(action)
             finally:
                 self.look()
         is_small = (

@@ -7,7 +7,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
+from sqlalchemy.exc import SQLAlchemyError
+
 from society.errors import RunFailed, SocietyError
+from society.log.chain import Head
 from society.runtime.store import Run
 from tarmac.runs.driver import Driver
 from workers.engine import Engine, running
@@ -25,6 +28,11 @@ class WarmEngine:
     def __init__(self, home: Home, run_id: str, engine: Engine, with_worker: bool, say: Callable[[str], None]) -> None:
         self.name = engine.name
         self._home, self._run_id, self._engine, self._with_worker, self._say = home, run_id, engine, with_worker, say
+        settings = home.store.opening(run_id).settings
+        self.time_limit = None if settings.time_limit_ms is None else settings.time_limit_ms / 1000
+        self._may_run_ahead = with_worker and not settings.models  # Temporal owns the retries of a model's calls.
+        # Where the workflow is, or is on its way to. After a restore it is elsewhere, and must find that out first.
+        self._followed: Head | None = None
         self._client: Client | None = None
         self._is_stopping = threading.Event()
 
@@ -44,11 +52,23 @@ class WarmEngine:
     def take_in(self) -> Run:
         """Brings the run to rest after a request has joined its inbox."""
         store = self._home.store
-        if (stop := store.run(self._run_id).stop) and stop.kind != "waiting":
+        if (run := store.run(self._run_id)).stop and run.stop.kind != "waiting":
             store.set_options(self._run_id, {}, is_restart=True)
-        elif self._nudge():
-            return self.rested()
+        elif self._client:
+            if self._may_run_ahead and run.head == self._followed:
+                self._run_ahead()
+            if self._nudge():
+                self._followed = (run := self.rested()).head
+                return run
         return self._drive()[0]
+
+    def _run_ahead(self) -> None:
+        """A small change's steps take less time than Temporal does to hand them out, so this worker does not wait.
+
+        The workflow then gets their stored receipts, as it would after a retry. It sees the rest through an outage.
+        """
+        with suppress(SQLAlchemyError):
+            self._home.runner.finish(self._run_id)
 
     def rested(self) -> Run:
         """The run once it rests. It is left to whoever drives it, for as long as they get on."""
@@ -74,7 +94,9 @@ class WarmEngine:
             if line.startswith("Waiting"):
                 self._say(line)
 
-        return Driver(self._home, self._engine, False, say).drive(self._home.store.run(self._run_id))
+        run, history = Driver(self._home, self._engine, False, say).drive(self._home.store.run(self._run_id))
+        self._followed = run.head
+        return run, history
 
     def _nudge(self) -> bool:
         if self._client is None:

@@ -9,11 +9,13 @@ import httpx2 as httpx
 import pytest
 
 from benchmarks.desk import AGENTS, crowd
+from tarmac import RunService
 from tests.desk import serving, started
 from tests.scenarios.airline.cases import booking, case, flight
 from tests.services import new_database
 from tests.shift import Shift
 from tests.support import HUB_SMALL, Installation
+from tests.workers.harness import here
 from workers.home import Home
 
 
@@ -73,6 +75,20 @@ def test_a_kill_in_mid_action_loses_nothing_and_the_same_key_finishes_it_once(
     entries = map(json.loads, (tmp_path / "out" / "log.jsonl").read_text().splitlines())
     logged = [each["body"]["by"] for each in entries if each["kind"] == "update"]
     assert logged == [f"agent {minutes}" for minutes in (*confirmed, unanswered, 100)]
+
+
+@pytest.mark.slow
+def test_temporals_history_agrees_after_a_restore_under_the_server(tmp_path, temporal_address, monkeypatch):
+    monkeypatch.setenv("TEMPORAL_ADDRESS", temporal_address)
+    service = RunService(tmp_path / "home")
+    service.start(HUB_SMALL, tmp_path / "out", run_id="day", keep_open=True)
+    service.backup(tmp_path / "start.zip")
+    with serving(tmp_path / "home", "day") as desk:
+        desk.post("actions/flight", flight="TM22", delay=1)
+        service.restore(tmp_path / "start.zip")
+        assert desk.post("actions/flight", flight="TM22", delay=2)["changes"]["amendment"] == 1
+        desk.post("actions/close")
+    assert here(Installation(tmp_path / "home"), "verify", tmp_path / "out", "--history") == 0
 
 
 def test_the_command_refuses_what_is_unsafe_or_missing(tarmac, tmp_path):
