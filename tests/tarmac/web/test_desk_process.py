@@ -1,6 +1,7 @@
 """`tarmac desk` as a process: many agents at once, and a kill."""
 
 import json
+import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -52,6 +53,14 @@ def test_a_kill_in_mid_action_loses_nothing_and_the_same_key_finishes_it_once(
     def delay(desk, minutes):
         return desk.post("actions/flight", key=f"k{minutes}", flight="TM22", delay=minutes, by=f"agent {minutes}")
 
+    def is_caught_in_mid_action(server):
+        if len(confirmed) < 2 or store.run("day").stop:
+            return False
+        server.send_signal(signal.SIGSTOP)
+        if has_finished := store.run("day").stop:
+            server.send_signal(signal.SIGCONT)
+        return not has_finished
+
     def go_on(desk):
         with suppress(httpx.TransportError):
             for minutes in range(1, 100):
@@ -60,7 +69,7 @@ def test_a_kill_in_mid_action_loses_nothing_and_the_same_key_finishes_it_once(
     with started(tarmac, "day") as desk, ThreadPoolExecutor(1) as agent:
         item = desk.post("work", id=desk.get("exceptions")["exceptions"][0]["id"], action="take", text="Calling")
         agent.submit(go_on, desk)
-        while len(confirmed) < 2 or store.run("day").stop:
+        while not is_caught_in_mid_action(desk.process):
             time.sleep(0.001)
         desk.process.kill()
     with started(tarmac, "day") as desk:
