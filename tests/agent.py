@@ -1,8 +1,11 @@
 """A person at the desk's page, who works it by mouse, by touch or by keyboard alone."""
 
+import time
+
 from playwright.sync_api import expect
 
 PATIENCE_MS = 30_000
+DOUBLE_TAP_SECONDS = 0.45  # Two taps on one spot within this are one double tap, whose second half the page ignores.
 MOST_TABS = 150
 SCREENS = {"mouse": (1280, 850), "keyboard": (1280, 850), "phone": (360, 720)}
 # A browser reports each refusal of the server as an error, though the page expects it.
@@ -13,7 +16,7 @@ expect.set_options(timeout=PATIENCE_MS)
 
 class Agent:
     def __init__(self, browser, link, name, hands="mouse"):
-        self.name, self.hands, self.errors = name, hands, []
+        self.name, self.hands, self.errors, self._tapped = name, hands, [], 0.0
         width, height = SCREENS[hands]
         self.context = browser.new_context(viewport={"width": width, "height": height}, has_touch=hands == "phone")
         self.page = page = self.context.new_page()
@@ -40,7 +43,9 @@ class Agent:
             self.page.keyboard.press("Enter")
         elif self.hands == "phone":
             assert self.page.evaluate("document.documentElement.scrollWidth") == SCREENS["phone"][0]
+            time.sleep(max(0, self._tapped + DOUBLE_TAP_SECONDS - time.monotonic()))
             control.tap()
+            self._tapped = time.monotonic()
         else:
             control.click()
 

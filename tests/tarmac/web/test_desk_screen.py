@@ -212,6 +212,11 @@ def test_an_action_whose_answer_is_lost_is_applied_once_and_a_lost_server_is_pla
         ana.finish("Add the note")
         assert [note["text"] for note in desk.get("work")["items"][0]["notes"]] == ["Only once"]
 
+        # The next row's button slides under the second half of a double click.
+        ana.page.get_by_role("button", name="Done ADULT1, unseated").dblclick(delay=300)
+        expect(ana.queue).not_to_contain_text("ADULT1")
+        assert [item["state"] for item in desk.get("work")["items"]] == ["done"]
+
         ana.page.route("**/api/events*", lambda route: route.abort())
         ana.page.reload()
         ana.sees("What you see may be out of date")
