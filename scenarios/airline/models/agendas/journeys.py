@@ -30,7 +30,9 @@ def list_waiting_parties(agenda: Agenda) -> None:
 
     def is_waiting(party: str) -> bool:
         lacks_a_journey = party not in view.held or view.held[party].asks_the_same(world.fallbacks.get(party))
-        return (lacks_a_journey or party in blocks) and not (is_refused(view, party) or view.is_fixed(party))
+        # An extra that may not fly says nothing of the party, which can take another flight.
+        is_beyond_it = is_refused(view, party) and view.refused[party] != "extra"
+        return (lacks_a_journey or party in blocks) and not (is_beyond_it or view.is_fixed(party))
 
     waiting = sorted(_claimable(agenda, filter(is_waiting, world.trips)), key=lambda party: -world.parties[party].tier)
     cohorts = alike(waiting, lambda p: (without_needs(world.trips[p]), blocks.get(p), p in view.barred and p))

@@ -84,6 +84,22 @@ def test_a_form_fills_each_choice_in_turn_and_names_what_is_wrong_with_it(live):
 
 
 @pytest.mark.slow
+def test_parties_that_were_put_on_an_extra_which_may_not_fly_are_offered_other_flights(live):
+    def careless(body):
+        is_first = user_text(body).startswith("You are rebooking. Bid for round 1.")
+        if is_first or speaker(body) == "crew-legality":
+            return Says(calls=[("hold", {})])
+        if user_text(body).startswith("You are rebooking. Bid for round 2."):
+            ferry = next(row["id"] for row in tables(body)["FLIGHTS"] if "extra" in row["free"])
+            return Says(calls=[("claim", {"cohort": "K1", "option": ferry, "parties": 5})])
+        return diligent(body)
+
+    procedure, _ = live(GENERATORS["storm-dfw"](0), careless, arm="no-mediator")
+    refused = {each.subject for body in procedure.state.record.applied for each in body.refused if each.rule == "extra"}
+    assert [party for party in refused if party in procedure.holdings.held]
+
+
+@pytest.mark.slow
 def test_a_small_context_holds_every_prompt_and_policies_take_the_rest(live):
     case = side_by_side([GENERATORS["storm-dfw"](seed) for seed in range(5)])
     procedure, server = live(case, diligent, min_usable=1, context=4096, thinking_budget=0)
