@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import httpx2 as httpx
@@ -66,8 +67,7 @@ def crowd(api: httpx.Client, bookings: Sequence[str]) -> Crowd:
 
 
 @contextmanager
-def _serving(watch: Stopwatch) -> Iterator[tuple[str, psutil.Process]]:
-    _, folder = watch.run(watch.options.large[-1], "--keep-open", "--run-id", "open")
+def _serving(watch: Stopwatch, folder: Path) -> Iterator[tuple[str, psutil.Process]]:
     command = [str(PROGRAMS / "tarmac"), "desk", "open", "--port", "0"]
     with subprocess.Popen(command, env=watch.environment(folder), stdout=subprocess.PIPE, text=True) as server:
         try:
@@ -80,8 +80,8 @@ def _serving(watch: Stopwatch) -> Iterator[tuple[str, psutil.Process]]:
 
 def desk_rows(watch: Stopwatch, report: Report) -> None:
     case = watch.options.large[-1]
-    run, _ = watch.durable_run(case)
-    with _serving(watch) as (link, server), client_of(link) as api:
+    run, folder = watch.run(case, "--keep-open", "--run-id", "open")
+    with _serving(watch, folder) as (link, server), client_of(link) as api:
 
         def timed(work: Callable[[], object]) -> Timing:
             began = time.perf_counter()
@@ -112,8 +112,8 @@ def desk_rows(watch: Stopwatch, report: Report) -> None:
         for work, seconds in zip(("the first screen", "a search"), in_a_browser, strict=True):
             timing = Timing(seconds, server.memory_info().rss / 1024**2)
             report(f"`desk` {case.name}: {work} in a browser", timing, "the limit", 1, "1")
-        row("cancel a flight through the API", cancel, "its run", run.seconds, "0.05")
-        row("preview that", lambda: cancel(dry_run=True), "its run", run.seconds, "")
+        row("cancel a flight through the API", cancel, "its open run", run.seconds, "0.05")
+        row("preview that", lambda: cancel(dry_run=True), "its open run", run.seconds, "")
         # Each comes after a change, and so reads the new outputs afresh.
         for work, path in (
             ("the API's queue", lambda: "exceptions"),
@@ -132,4 +132,4 @@ def desk_rows(watch: Stopwatch, report: Report) -> None:
         bookings, counts = [each["booking"] for each in seated[:: len(seated) // AGENTS][:AGENTS]], list[Crowd]()
         timing = timed(lambda: counts.append(crowd(api, bookings)))
         work = f"{AGENTS} agents at once, " + "{} actions: {} lost, {} applied twice, {} stale".format(*counts[0])
-        report(f"`desk` {case.name}: {work}", timing, "its run", run.seconds, "none lost or twice")
+        report(f"`desk` {case.name}: {work}", timing, "its open run", run.seconds, "none lost or twice")
