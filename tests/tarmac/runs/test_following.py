@@ -66,6 +66,7 @@ def test_any_scenario_can_be_followed(tmp_path):
 @pytest.mark.slow
 def test_with_a_model_each_round_has_its_tokens_and_cache_hits(tmp_path):
     with StandIn(diligent) as server:
+        server.least_cached = 100  # No prompt here is long enough for the hosted cache.
         tarmac = Installation(tmp_path / "home", **server.environment)
         flags = "--brain", "qwen", "--engine", "inline", "--run-id", "day", "--json"
         total = json.loads(tarmac("run", HUB_SMALL, "--out", tmp_path / "out", *flags).stdout)["bill"]["total"]
