@@ -114,7 +114,7 @@ def _shift(watch: Stopwatch, engine: str) -> None:
         )
 
     early, untimed = timed(), [next(delays) for _ in range(CHANGES - 4 - SAMPLE - 1)]
-    code = f"import tarmac; s = tarmac.RunService(); [s.flight('open', {flight!r}, delay=d) for d in {untimed}]"
+    code = f"import tarmac\ns = tarmac.RunService()\nfor d in {untimed}: s.flight('open', {flight!r}, delay=d)"
     watch.once(folder, "python", "-c", code)
     report(f"the {CHANGES}th `flight --delay`, {engine}, {case.name}", timed(), "the 5th", early.seconds, "1.5")
 

@@ -25,11 +25,13 @@ TUNING = (
     "matching.numTaskqueueReadPartitions=1",  # With more, a task may wait in a partition that nobody polls.
     "matching.numTaskqueueWritePartitions=1",
 )
+# It seldom lives for the default 30 s, so it would never delete a task, and would redo them all at each start.
+SHORT_LIVED = tuple(f'history.{name}ProcessorUpdateAckInterval="300ms"' for name in ("transfer", "timer", "visibility"))
 SETTINGS = (
     *("--ip", "127.0.0.1", "--headless", "--log-level", "error", "--sqlite-pragma", "journal_mode=wal"),
     # A power cut may cost it its last few events. The store has those steps, and the workflow walks them again.
     *("--sqlite-pragma", "synchronous=normal"),
-    *(f"--dynamic-config-value={setting}" for setting in TUNING),
+    *(f"--dynamic-config-value={setting}" for setting in (*TUNING, *SHORT_LIVED)),
 )
 
 
