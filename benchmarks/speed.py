@@ -84,7 +84,10 @@ def largest(watch: Stopwatch) -> None:
     for name, (home, *command) in commands.items():
         timing = watch.median(lambda home=home, command=command: watch.once(home, "tarmac", *command))
         report(f"{name} {case.name}", timing, "its run", run.seconds, "0.25")
-    busiest = iter(Counter(flight for row in plan(still_open) for flight in row["flights"].split()).most_common())
+    seated = [row for row in plan(still_open) if row["departure"]]
+    first_day = min(row["departure"][:10] for row in seated)
+    to_come = (row for row in seated if row["departure"][:10] > first_day)
+    busiest = iter(Counter(flight for row in to_come for flight in row["flights"].split()).most_common())
     for option, times in (("", ()), (" --now", (f"{FIRST_HOUR}:{minute:02}" for minute in range(5, 60, 5)))):
         if times:  # Into the day, when flights leave between one change and the next.
             watch.once(still_open, "tarmac", "flight", "open", next(busiest)[0], "--now", f"{FIRST_HOUR}:00")
