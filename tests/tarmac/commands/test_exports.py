@@ -8,9 +8,9 @@ from tests.support import ROOT, Installation, rows
 from tests.workers.harness import here
 
 EXAMPLE = ROOT / "examples" / "carrier-exports"
-pytestmark = pytest.mark.slow
 
 
+@pytest.mark.slow
 def test_init_asks_what_it_cannot_tell_and_overwrites_nothing(tarmac, tmp_path):
     case = tmp_path / "zz"
     tarmac("init", case, "--from", *sorted(EXAMPLE.glob("*.csv")))
@@ -19,6 +19,7 @@ def test_init_asks_what_it_cannot_tell_and_overwrites_nothing(tarmac, tmp_path):
     assert "already holds case.toml" in tarmac("init", case, "--from", EXAMPLE, status=2).stderr
 
 
+@pytest.mark.slow
 def test_a_run_keeps_its_description_for_partial_and_later_exports(tarmac, tmp_path):
     out, news = tmp_path / "out", tmp_path / "news"
 
