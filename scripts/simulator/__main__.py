@@ -19,7 +19,7 @@ def main() -> None:
     arguments, began = parser.parse_args(), time.monotonic()
     for name in [name for name in os.environ if name.startswith("TARMAC_")]:
         del os.environ[name]
-    gc.set_threshold(200_000, 20, 100)  # As a command has it.
+    gc.set_threshold(200_000, 20, 100)  # The default collector would take much of the time.
     tallies: dict[str, Counter[str]] = {name: Counter() for name in ("database", "command", "write", "kind")}
     totals: Counter[str] = Counter()
     with local_postgres() as cluster:
